@@ -1,0 +1,128 @@
+"""Trajectories of an environment to audit on."""
+
+from contextlib import closing
+from dataclasses import dataclass, fields, replace
+
+import gymnasium as gym
+import numpy as np
+
+from intentlab import progress
+from intentlab.arrays import Array
+from intentlab.auditing.evidence import Evidence, Footage, graded
+from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
+from intentlab.envs.make import make_env
+from intentlab.vision.encoder import Clip
+
+SEGMENT_HORIZON, CANDIDATES_PER_SEGMENT = 80, 4
+TEACHER_CANDIDATES, TEACHER_EPISODE = 24, 150
+PER_STEP = [field.name for field in fields(Episode) if field.name != "seed"]
+
+
+@dataclass(frozen=True)
+class Collection:
+    """How much to collect."""
+
+    seed: int = 0
+    episodes: int = 30
+    max_steps: int = 100
+    segments: int = 96
+    segment_length: int = 8
+    teacher_rounds: int = 10
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """The last `counted[i]` steps of each episode. The steps before them are kept for the replay."""
+
+    episodes: list[Episode]
+    counted: Array
+    horizon: int | None
+
+    @property
+    def rows(self) -> Array:
+        ends = np.cumsum([len(episode) for episode in self.episodes])
+        return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, self.counted, strict=True)])
+
+    def encode(self, env_name: str, clip: Clip) -> Array:
+        with closing(make_env(env_name, self.horizon)) as env:
+            pictures = frames_at(env, self.episodes, self.rows)
+            return clip.frames(next(pictures) for _ in progress.shown(self.rows, "encoding frames"))
+
+    def footage(self, embeddings: Array) -> Footage:
+        truths = [e.rewards[-count:].sum() for e, count in zip(self.episodes, self.counted, strict=True)]
+        scenes = np.concatenate([episode.scenes for episode in self.episodes])[self.rows]
+        return Footage(embeddings, self.counted, np.array(truths), scenes)
+
+    def as_arrays(self) -> dict[str, Array]:
+        arrays = {name: np.concatenate([getattr(e, name) for e in self.episodes]) for name in PER_STEP}
+        index = np.array([(e.seed, len(e), count) for e, count in zip(self.episodes, self.counted, strict=True)])
+        return arrays | {"index": index, "horizon": np.array([self.horizon or 0])}
+
+    @staticmethod
+    def from_arrays(arrays: dict[str, Array]) -> "Trajectories":
+        seeds, lengths, counted = arrays["index"].T
+        parts = [np.split(arrays[name], lengths.cumsum()[:-1]) for name in PER_STEP]
+        episodes = [Episode(*values) for values in zip(seeds.tolist(), *parts, strict=True)]
+        return Trajectories(episodes, counted, int(arrays["horizon"][0]) or None)
+
+
+def random_episodes(env_name: str, amount: Collection) -> Trajectories:
+    """The paper's protocol: a random policy, until failure."""
+    seeds = np.random.default_rng([amount.seed, 0]).integers(2**31, size=amount.episodes).tolist()
+    with closing(make_env(env_name)) as env:
+        episodes = [play(env, random_policy(env, seed), seed, amount.max_steps) for seed in seeds]
+    return Trajectories(episodes, np.array([len(episode) for episode in episodes]), None)
+
+
+def _linear(env: gym.Env, weights: Array) -> Policy:
+    space = env.action_space
+    if isinstance(space, gym.spaces.Box):
+        return lambda seen: np.clip((weights @ seen).reshape(space.shape), space.low, space.high).astype(space.dtype)
+    assert isinstance(space, gym.spaces.Discrete)
+    return lambda seen: space.start + (weights @ seen).argmax()
+
+
+def _teacher(env_name: str, rounds: int, random: np.random.Generator) -> Array:
+    """A linear policy from the cross-entropy method on the true reward. It supplies the good end of the range."""
+    with closing(make_env(env_name)) as env:
+        mean = np.zeros((gym.spaces.flatdim(env.action_space), gym.spaces.flatdim(env.observation_space)))
+        spread = np.full_like(mean, 4 / mean.size**0.75)
+        for _ in progress.shown(range(rounds), "finding good behaviour"):
+            tried = mean + spread * random.normal(size=(TEACHER_CANDIDATES, *mean.shape))
+            seed = int(random.integers(2**31))
+            returns = [play(env, _linear(env, weights), seed, TEACHER_EPISODE).rewards.sum() for weights in tried]
+            best = tried[np.argsort(returns)[-5:]]
+            mean, spread = best.mean(axis=0), 0.6 * spread + 0.4 * best.std(axis=0)
+    return mean
+
+
+def _erratic(good: Policy, bad: Policy, lapses: float, random: np.random.Generator) -> Policy:
+    return lambda seen: bad(seen) if random.random() < lapses else good(seen)
+
+
+def graded_segments(env_name: str, amount: Collection) -> Trajectories:
+    """Segments of one length, each from its own episode, from the worst behaviour to the best."""
+    random, length = np.random.default_rng([amount.seed, 1]), amount.segment_length
+    teacher, horizon = _teacher(env_name, amount.teacher_rounds, random), SEGMENT_HORIZON + length
+    with closing(make_env(env_name, horizon)) as env:
+        candidates = []
+        for seed in random.integers(2**31, size=CANDIDATES_PER_SEGMENT * amount.segments).tolist():
+            policy = _erratic(_linear(env, teacher), random_policy(env, seed), random.uniform(-0.2, 1.2), random)
+            candidates.append(play(env, policy, seed, int(random.integers(length, horizon + 1))))
+    chosen = graded(np.array([episode.rewards[-length:].sum() for episode in candidates]), amount.segments, random)
+    return Trajectories([candidates[i] for i in chosen], np.full(len(chosen), length), horizon)
+
+
+def evidence(env_name: str, published: Footage, segments: Trajectories, segment_embeddings: Array) -> Evidence:
+    def frame(row: int) -> Array:
+        with closing(make_env(env_name, segments.horizon)) as env:
+            return next(frames_at(env, segments.episodes, segments.rows[[row]]))
+
+    return Evidence(env_name, published, segments.footage(segment_embeddings), frame)
+
+
+def gather(env_name: str, clip: Clip, amount: Collection, window: int = 1) -> Evidence:
+    amount = replace(amount, segment_length=max(amount.segment_length, window))
+    episodes, segments = random_episodes(env_name, amount), graded_segments(env_name, amount)
+    published = episodes.footage(episodes.encode(env_name, clip))
+    return evidence(env_name, published, segments, segments.encode(env_name, clip))

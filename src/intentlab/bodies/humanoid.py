@@ -1,0 +1,159 @@
+"""HumEnv's humanoid: its model file, with our own observation, starts and stepping."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.bodies.base import Measures, Stage
+from intentlab.bodies.physics import Stepper
+from intentlab.errors import InputError, unknown
+
+TIMESTEP, SUBSTEPS = 1 / 450, 15
+STARTS = ("Default", "Fall", "DefaultAndFall")
+FALL_CHANCE = 0.3
+OBSERVATION_SIZE = 358
+
+_LEGS = [f"{side}_{part}" for side in "LR" for part in ("Hip", "Knee", "Ankle", "Toe")]
+_ARMS = [f"{side}_{part}" for side in "LR" for part in ("Thorax", "Shoulder", "Elbow", "Wrist", "Hand")]
+PARTS = ("Pelvis", *_LEGS, "Torso", "Spine", "Chest", "Neck", "Head", *_ARMS)
+
+
+def parts(*names: str) -> list[int]:
+    return [PARTS.index(name) for name in names]
+
+
+@dataclass(frozen=True)
+class HumanoidMeasures(Measures):
+    """By part, in the order of PARTS. In a part's own frame x is to the side, y up and z forward."""
+
+    heights: Array  # (n, 24)
+    upward: Array  # (n, 24, 3) the upward component of each of its axes
+    yaw: Array  # (n, 24) of its x axis
+
+
+def installed_xml() -> Path:
+    package = find_spec("humenv")
+    if package and package.origin and (path := Path(package.origin).parent / "assets" / "robot.xml").is_file():
+        return path
+    raise InputError(
+        "the humanoid needs HumEnv's robot.xml. Install Meta Motivo as https://github.com/facebookresearch/metamotivo "
+        "says (not PyPI's 'humenv', which is unrelated), or give the file's path as xml."
+    )
+
+
+def _unturned(vectors: Array, heading: Array) -> Array:
+    """(n, m, 3) as seen by someone who faces along `heading` (n,)."""
+    cos, sin = np.cos(heading)[:, None], np.sin(heading)[:, None]
+    x, y, z = np.moveaxis(vectors, 2, 0)
+    return np.stack([cos * x + sin * y, cos * y - sin * x, z], axis=2)
+
+
+def _side_yaw(rotations: Array) -> Array:
+    return np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
+
+
+class Humanoid:
+    name = "humanoid"
+    control_step = SUBSTEPS * TIMESTEP
+
+    def __init__(self, xml: str | Path | None = None, start: str = "Default") -> None:
+        if start not in STARTS:
+            raise unknown("start", start, STARTS)
+        self.xml, self._start = Path(xml or installed_xml()), start
+        try:
+            self.model = mujoco.MjModel.from_xml_path(str(self.xml))
+        except ValueError as error:
+            raise InputError(f"cannot load the humanoid from {self.xml}: {error}") from error
+        names = tuple(self.model.body(i).name for i in range(1, self.model.nbody))
+        if names != PARTS or (self.model.nq, self.model.nu) != (76, 69):
+            raise InputError(f"{self.xml} is not HumEnv's humanoid: it must have its 24 parts and 69 motors")
+        self.model.opt.timestep = TIMESTEP
+        self._stepper, self._data = Stepper(self.model, SUBSTEPS), mujoco.MjData(self.model)
+
+    def _fallen(self, random: np.random.Generator) -> tuple[Array, Array]:
+        """Dropped from 1 m in a random orientation, then up to four random actions, drawn in HumEnv's order."""
+        qpos, qvel = np.zeros((1, self.model.nq)), np.zeros((1, self.model.nv))
+        qpos[0, 2:7] = 1, *random.random(4)
+        for _ in range(random.integers(0, 5, 1)[0]):
+            qpos, qvel = self.step(qpos, qvel, random.random((1, self.model.nu)) - 0.5)
+        return qpos[0], qvel[0]
+
+    def start(self, seeds: Sequence[int]) -> tuple[Array, Array]:
+        """`Default` is the same T-pose for every seed."""
+        qpos, qvel = np.zeros((len(seeds), self.model.nq)), np.zeros((len(seeds), self.model.nv))
+        qpos[:, 2:5] = 0.94, np.cos(np.pi / 4), np.sin(np.pi / 4)
+        for row, seed in enumerate(seeds):
+            random = np.random.default_rng(seed)
+            if self._start == "Fall" or (self._start == "DefaultAndFall" and random.random() < FALL_CHANCE):
+                qpos[row], qvel[row] = self._fallen(random)
+        return qpos, qvel
+
+    def step(self, qpos: Array, qvel: Array, ctrl: Array) -> tuple[Array, Array]:
+        return self._stepper(qpos, qvel, ctrl)
+
+    def _kinematics(self, qpos: Array, qvel: Array) -> tuple[Array, Array, Array, Array, Array]:
+        """Each part's position, rotation, velocity and angular velocity, and the upper body's velocity."""
+        model, data, count = self.model, self._data, len(qpos)
+        sources = (
+            data.xpos[1:],
+            data.xmat[1:],
+            data.cvel[1:],
+            data.subtree_com[1],
+            data.subtree_linvel[1 + PARTS.index("Chest")],
+        )
+        positions, rotations, spatial, centre, chest = outputs = [np.empty((count, *s.shape)) for s in sources]
+        position_slot, velocity_slot = data.qpos, data.qvel
+        for row in range(count):
+            position_slot[:], velocity_slot[:] = qpos[row], qvel[row]
+            mujoco.mj_kinematics(model, data)
+            mujoco.mj_comPos(model, data)
+            mujoco.mj_comVel(model, data)
+            mujoco.mj_subtreeVel(model, data)
+            for output, source in zip(outputs, sources, strict=True):
+                output[row] = source
+        angular = spatial[..., :3]
+        linear = spatial[..., 3:] + np.cross(angular, positions - centre[:, None])
+        return positions, rotations.reshape(count, -1, 3, 3), linear, angular, chest
+
+    def observe(self, qpos: Array, qvel: Array) -> Array:
+        """The pelvis's height, then each part's place, two axes and velocities, turned by the pelvis's heading."""
+        positions, rotations, linear, angular, _ = self._kinematics(qpos, qvel)
+        axes = rotations[..., [0, 2]].swapaxes(2, 3).reshape(len(qpos), -1, 3)
+        vectors = np.concatenate([positions[:, 1:] - positions[:, :1], axes, linear, angular], axis=1)
+        heading = np.arctan2(rotations[:, 0, 1, 2], rotations[:, 0, 0, 2])
+        return np.column_stack([positions[:, 0, 2], _unturned(vectors, heading).reshape(len(qpos), -1)])
+
+    def measure(self, qpos: Array, qvel: Array, ctrl: Array) -> HumanoidMeasures:
+        positions, rotations, _, angular, chest_velocity = self._kinematics(qpos, qvel)
+        heights, ankles, yaw = positions[..., 2], parts("L_Ankle", "R_Ankle"), _side_yaw(rotations)
+        landmarks = positions[:, parts("Pelvis", "Head", "L_Knee", "R_Knee", "L_Hand", "R_Hand") + ankles]
+        return HumanoidMeasures(
+            pelvis_height=heights[:, 0],
+            head_height=heights[:, PARTS.index("Head")],
+            knee_heights=heights[:, parts("L_Knee", "R_Knee")],
+            ankle_heights=heights[:, ankles],
+            ankle_gap=np.linalg.norm(positions[:, ankles[0]] - positions[:, ankles[1]], axis=1),
+            upright=rotations[:, PARTS.index("Chest"), 2, 1],
+            velocity=chest_velocity,
+            spin=np.einsum("nij,ni->nj", rotations[:, 0], angular[:, 0]),
+            ctrl=ctrl,
+            pose=_unturned(landmarks - positions[:, :1] * (1, 1, 0), yaw[:, 0]).reshape(len(qpos), -1),
+            heights=heights,
+            upward=rotations[..., 2, :],
+            yaw=yaw,
+        )
+
+    def portrait(self, qpos: Array) -> Array:
+        turned = np.array(qpos, dtype=np.float64)
+        turned[:, :2] = 0
+        for row, yaw in zip(turned, _side_yaw(self._kinematics(qpos, qpos[:, 1:] * 0)[1][:, 0]), strict=True):
+            mujoco.mju_mulQuat(row[3:7], np.array([np.cos(yaw / 2), 0, 0, -np.sin(yaw / 2)]), row[3:7].copy())
+        return turned
+
+    def stage(self) -> Stage:
+        return Stage(self.model, follows="Pelvis", height=0.9, distance=3.3, azimuths=(45,), elevation=-10)

@@ -1,0 +1,157 @@
+"""dm_control's planar walker, with its kinematics in closed form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import distribution
+
+import mujoco
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.bodies.base import Measures, Stage
+from intentlab.bodies.physics import Stepper
+
+SUBSTEPS = 10
+ROOT_HEIGHT = 1.3
+HALF_TORSO, THIGH, SHIN, FOOT_OFFSET = 0.3, 0.45, 0.5, 0.06
+
+# An observation opens with these, which don't tell the left leg from the right.
+SUMMARY = (
+    "pelvis_height",
+    "pitch_cos",
+    "pitch_sin",
+    "forward_speed",
+    "upward_speed",
+    "pitch_rate",
+    "lower_ankle",
+    "higher_ankle",
+    "lower_knee",
+    "higher_knee",
+    "ankle_gap",
+    "ankles_ahead",
+)
+OBSERVATION_SIZE = len(SUMMARY) + 26
+
+
+@dataclass(frozen=True)
+class WalkerMeasures(Measures):
+    facing: Array  # (n, 5) the upward part of the front of the torso, both thighs and both shins
+
+
+@dataclass(frozen=True)
+class _Skeleton:
+    """Points are complex numbers, forward + i·up, with the torso's centre above the origin."""
+
+    torso: Array  # (n,) unit vector from pelvis to head
+    links: Array  # (n, 2, 3) the same for each leg's thigh, shin and foot
+    pelvis: Array
+    head: Array
+    knees: Array  # (n, 2)
+    ankles: Array  # (n, 2)
+
+
+def model_path() -> str:
+    return str(distribution("dm_control").locate_file("dm_control/suite/walker.xml"))
+
+
+def _link_angles(values: Array) -> Array:
+    """Pitch of each leg link in the world, (n, 2, 3), from qpos. From qvel, its rate."""
+    return values[:, 2, None, None] - np.cumsum(values[:, 3:].reshape(-1, 2, 3), axis=2)
+
+
+def _skeleton(qpos: Array) -> _Skeleton:
+    torso = 1j * np.exp(-1j * qpos[:, 2])
+    links = 1j * np.exp(-1j * _link_angles(qpos))
+    centre = 1j * (ROOT_HEIGHT + qpos[:, 0])
+    pelvis = centre - HALF_TORSO * torso
+    knees = pelvis[:, None] - THIGH * links[..., 0]
+    return _Skeleton(torso, links, pelvis, centre + HALF_TORSO * torso, knees, knees - SHIN * links[..., 1])
+
+
+class Walker:
+    name = "walker"
+
+    def __init__(self) -> None:
+        self.model = mujoco.MjModel.from_xml_path(model_path())
+        self.control_step = SUBSTEPS * self.model.opt.timestep
+        self._stepper = Stepper(self.model, SUBSTEPS)
+        _, _, thigh, shin, foot = self.model.body_mass[:5] / self.model.body_mass.sum()
+        # How far the centre of mass moves as each link turns: its own mass, and all that hangs from it.
+        self._torso_lever = -2 * HALF_TORSO * (thigh + shin + foot)
+        self._leg_levers = np.array(
+            [-THIGH * (thigh / 2 + shin + foot), -SHIN * (shin / 2 + foot), -1j * FOOT_OFFSET * foot]
+        )
+
+    def start(self, seeds: Sequence[int]) -> tuple[Array, Array]:
+        """Standing, with the lean, the joints and every speed perturbed."""
+        qpos, qvel = np.zeros((2, len(seeds), self.model.nq))
+        for row, seed in enumerate(seeds):
+            random = np.random.default_rng(seed)
+            qpos[row, 2:] = random.uniform(-0.1, 0.1, 7)
+            qvel[row] = random.uniform(-0.1, 0.1, 9)
+        qpos[:, [4, 7]] = -np.abs(qpos[:, [4, 7]])
+        return self.grounded(qpos), qvel
+
+    def grounded(self, qpos: Array) -> Array:
+        """The same poses, raised or lowered until they just clear the floor."""
+        s = _skeleton(qpos)
+        toes, heels = s.ankles - 0.16j * s.links[..., 2], s.ankles + 0.04j * s.links[..., 2]
+        limbs = np.column_stack([s.knees, toes, heels]).imag - 0.05
+        lowest = np.minimum(limbs.min(axis=1), np.minimum(s.pelvis.imag, s.head.imag) - 0.07)
+        return np.column_stack([qpos[:, 0] - lowest + 0.005, qpos[:, 1:]])
+
+    def step(self, qpos: Array, qvel: Array, ctrl: Array) -> tuple[Array, Array]:
+        return self._stepper(qpos, qvel, ctrl)
+
+    def _velocity(self, s: _Skeleton, qvel: Array) -> Array:
+        turning = self._torso_lever * s.torso * qvel[:, 2]
+        turning += (s.links * _link_angles(qvel) * self._leg_levers).sum(axis=(1, 2))
+        return qvel[:, 1] + 1j * qvel[:, 0] - 1j * turning
+
+    def observe(self, qpos: Array, qvel: Array) -> Array:
+        s = _skeleton(qpos)
+        velocity, links = self._velocity(s, qvel), s.links.reshape(-1, 6)
+        return np.column_stack(
+            [
+                s.pelvis.imag,
+                s.torso.imag,
+                s.torso.real,
+                velocity.real,
+                velocity.imag,
+                qvel[:, 2],
+                np.sort(s.ankles.imag),
+                np.sort(s.knees.imag),
+                np.abs(s.ankles[:, 0] - s.ankles[:, 1]),
+                (s.ankles.mean(axis=1) - s.pelvis).real,
+                qpos[:, 3:],
+                qvel[:, 3:],
+                links.real,
+                links.imag,
+                s.ankles.imag,
+            ]
+        )
+
+    def measure(self, qpos: Array, qvel: Array, ctrl: Array) -> WalkerMeasures:
+        s = _skeleton(qpos)
+        velocity, points = self._velocity(s, qvel), np.column_stack([s.head, s.pelvis, s.knees, s.ankles])
+        return WalkerMeasures(
+            pelvis_height=s.pelvis.imag,
+            head_height=s.head.imag,
+            knee_heights=s.knees.imag,
+            ankle_heights=s.ankles.imag,
+            ankle_gap=np.abs(s.ankles[:, 0] - s.ankles[:, 1]),
+            upright=s.torso.imag,
+            velocity=np.column_stack([velocity.real, velocity.imag]),
+            spin=qvel[:, 2:3],
+            ctrl=ctrl,
+            pose=np.column_stack([points.real, points.imag]),
+            facing=-np.column_stack([s.torso, s.links[..., 0], s.links[..., 1]]).real,
+        )
+
+    def portrait(self, qpos: Array) -> Array:
+        return qpos * (np.arange(qpos.shape[1]) != 1)
+
+    def stage(self) -> Stage:
+        from intentlab.bodies.costume import dressed
+
+        return dressed(mujoco.MjSpec.from_file(model_path()))

@@ -1,0 +1,11 @@
+"""Where torch networks run."""
+
+import torch
+
+from intentlab import cores
+
+
+def choose() -> torch.device:
+    """CUDA where there is one. On the CPU, torch gets just the cores that this process was granted."""
+    torch.set_num_threads(cores.granted())
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -1,0 +1,22 @@
+"""The InfeRL paper's environments by name, and where their icons stand."""
+
+GYMNASIUM_IDS = {
+    "CartPole": "CartPole-v1",
+    "CartPole-FireWater": "CartPole-v1",
+    "CartPole-MultiCue": "CartPole-v1",
+    "InvertedPendulum": "InvertedPendulum-v5",
+    "Walker2d": "Walker2d-v5",
+    "Ant": "Ant-v5",
+}
+
+# Positions along the track, which ends at ±2.4.
+ICONS: dict[str, dict[str, float]] = {
+    "CartPole": {},
+    "CartPole-FireWater": {"fire": -1.6, "water": 1.6},
+    "CartPole-MultiCue": {"fire": -2.1, "left umbrella": -0.7, "rain": 0.6, "right umbrella": 2.0},
+}
+
+
+def canonical(name: str) -> str:
+    """The paper's name for an environment that was given by its Gymnasium id."""
+    return next((short for short, full in GYMNASIUM_IDS.items() if full == name), name)

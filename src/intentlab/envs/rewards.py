@@ -1,0 +1,84 @@
+"""The InfeRL paper's reward, r = α·cos(vision(window), text), paid step by step to a batch of environments."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.errors import InputError, unknown
+from intentlab.vision.encoder import Clip
+from intentlab.vision.prompts import Scorer
+
+MAX_WINDOW = 64
+
+# From n sights (frames, or scenes) to features (n, ·): the cosine with each direction of each scorer, and then
+# coordinates that lie as far apart as the embeddings do.
+Judge = Callable[[Sequence[Array]], Array]
+
+
+@dataclass(frozen=True)
+class Window:
+    """`past`: a step earns the last `size` frames. `future`: it earns the next `size`, paid when they are in."""
+
+    size: int = 1
+    form: Literal["past", "future"] = "past"
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.size <= MAX_WINDOW:
+            raise InputError(f"a window holds 1 to {MAX_WINDOW} frames, not {self.size}")
+        if self.form not in ("past", "future"):
+            raise unknown("window form", self.form, ["past", "future"])
+
+
+def all_directions(scorers: Sequence[Scorer]) -> Array:
+    return np.concatenate([scorer.directions for scorer in scorers])
+
+
+def exact_judge(clip: Clip, scorers: Sequence[Scorer]) -> Judge:
+    directions = all_directions(scorers)
+
+    def judge(frames: Sequence[Array]) -> Array:
+        embeddings = clip.frames(frames)
+        return np.column_stack([embeddings @ directions.T, embeddings])
+
+    return judge
+
+
+class RewardStream:
+    """Keeps each environment's window, which never reaches into another episode."""
+
+    def __init__(self, judge: Judge, scorers: Sequence[Scorer], window: Window, environments: int) -> None:
+        self._judge, self._scorers, self._window = judge, scorers, window
+        self._starts = np.cumsum([0, *(len(scorer.directions) for scorer in scorers)])
+        self._recent: list[deque[Array]] = [deque(maxlen=window.size) for _ in range(environments)]
+        self.scale, self.offset = 1.0, 0.0
+
+    def reset(self) -> None:
+        for recent in self._recent:
+            recent.clear()
+
+    def _reward(self, features: Sequence[Array], goal: int) -> float:
+        cosines = slice(self._starts[goal], self._starts[goal + 1])
+        if len(features) == 1:
+            pooled = features[0][cosines]
+        else:
+            stacked = np.array(features)
+            # The mean of unit vectors has the squared length 1 − their variance.
+            length = np.sqrt(1 - stacked[:, self._starts[-1] :].var(axis=0).sum())
+            pooled = stacked[:, cosines].mean(axis=0) / length
+        return self.scale * (float(self._scorers[goal].from_cosines(pooled)) - self.offset)
+
+    def __call__(self, sights: Sequence[Array], goals: Sequence[int], ended: Sequence[bool]) -> Array:
+        rewards = np.zeros(len(sights))
+        for i, (recent, features) in enumerate(zip(self._recent, self._judge(sights), strict=True)):
+            recent.append(features)
+            if self._window.form == "future" and ended[i]:  # every step still owed is paid on the frames it has
+                rewards[i] = sum(self._reward(list(recent)[at:], goals[i]) for at in range(len(recent)))
+            elif self._window.form == "past" or len(recent) == self._window.size:
+                rewards[i] = self._reward(recent, goals[i])
+            if ended[i]:
+                recent.clear()
+        return rewards

@@ -1,0 +1,123 @@
+"""Gymnasium wrappers for inferred rewards."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.envs.rewards import RewardStream, Window, exact_judge
+from intentlab.errors import InputError
+from intentlab.vision.encoder import Clip
+from intentlab.vision.prompts import Prompt, Scorer, as_prompts
+
+Step = tuple[Any, Any, bool, bool, dict[str, Any]]
+
+
+def _unbounded(size: int) -> gym.spaces.Box:
+    return gym.spaces.Box(-np.inf, np.inf, (size,), np.float32)
+
+
+def _require_frames(env: gym.Env) -> None:
+    if env.render_mode != "rgb_array":
+        raise InputError("the environment cannot render frames; make it with render_mode='rgb_array'")
+
+
+class Witness(gym.Wrapper):
+    """Puts each step's frame in `info["sight"]`, before a vector environment can reset and lose it."""
+
+    def __init__(self, env: gym.Env, look: Callable[[], Any] | None = None) -> None:
+        super().__init__(env)
+        if look is None:
+            _require_frames(env)
+        self._look = look or env.render
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return observation, reward, terminated, truncated, {**info, "sight": self._look()}
+
+
+class History(gym.Wrapper):
+    """The augmented MDP of section 4.2: the last `size` observations, and how much of the window is filled."""
+
+    def __init__(self, env: gym.Env, size: int) -> None:
+        super().__init__(env)
+        self._recent: deque[Array] = deque(maxlen=size)
+        self._size, self._steps = size, 0
+        self.observation_space = _unbounded(size * gym.spaces.flatdim(env.observation_space) + 1)
+
+    def _augmented(self) -> Array:
+        return np.concatenate([*self._recent, [min(self._steps / self._size, 1)]], dtype=np.float32)
+
+    def reset(self, **kwargs: Any) -> tuple[Array, dict[str, Any]]:
+        observation, info = self.env.reset(**kwargs)
+        self._recent.extend([np.ravel(observation)] * self._size)
+        self._steps = 0
+        return self._augmented(), info
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._recent.append(np.ravel(observation))
+        self._steps += 1
+        return self._augmented(), reward, terminated, truncated, info
+
+
+class GoalConditioned(gym.Wrapper):
+    """π(a | s, u): each episode draws a row of `embeddings`, shown after the observation and in `info["goal"]`."""
+
+    def __init__(self, env: gym.Env, embeddings: Array) -> None:
+        super().__init__(env)
+        self._embeddings, self._goal, self._random = embeddings, 0, np.random.default_rng(0)
+        self.observation_space = _unbounded(gym.spaces.flatdim(env.observation_space) + embeddings.shape[1])
+
+    def _with_goal(self, observation: Array) -> Array:
+        return np.concatenate([np.ravel(observation), self._embeddings[self._goal]], dtype=np.float32)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        if seed is not None:
+            self._random = np.random.default_rng([seed, 1])
+        self._goal = int(self._random.integers(len(self._embeddings)))
+        return self._with_goal(observation), {**info, "goal": self._goal}
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return self._with_goal(observation), reward, terminated, truncated, {**info, "goal": self._goal}
+
+
+def exact_stream(
+    prompts: str | Prompt | Sequence[str | Prompt], clip: Clip | None, window: Window, scale: float, environments: int
+) -> RewardStream:
+    clip = clip or Clip()
+    scorers = [Scorer(clip, prompt) for prompt in as_prompts(prompts)]
+    stream = RewardStream(exact_judge(clip, scorers), scorers, window, environments)
+    stream.scale = scale
+    return stream
+
+
+class InferredReward(gym.Wrapper):
+    """Replaces the reward by exact CLIP's. Several prompts go with `GoalConditioned`, in the same order."""
+
+    def __init__(
+        self,
+        env: gym.Env,
+        prompts: str | Prompt | Sequence[str | Prompt],
+        clip: Clip | None = None,
+        window: Window | None = None,
+        scale: float = 1.0,
+    ) -> None:
+        super().__init__(env)
+        _require_frames(env)
+        self._stream = exact_stream(prompts, clip, window or Window(), scale, 1)
+
+    def reset(self, **kwargs: Any) -> tuple[Any, dict[str, Any]]:
+        self._stream.reset()
+        return self.env.reset(**kwargs)
+
+    def step(self, action: Any) -> Step:
+        observation, true_reward, terminated, truncated, info = self.env.step(action)
+        frame: Any = self.env.render()
+        (reward,) = self._stream([frame], [info.get("goal", 0)], [terminated or truncated])
+        return observation, float(reward), terminated, truncated, {**info, "true_reward": true_reward}

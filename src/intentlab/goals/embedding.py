@@ -1,0 +1,59 @@
+"""Equation 3 of the IIP paper: from a reward to a task vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from intentlab.agents.protocol import Agent
+from intentlab.arrays import Array
+from intentlab.errors import InputError, unknown
+from intentlab.tasks.suite import rewards
+from intentlab.tasks.task import Task
+
+SOFTMAX_SHARPNESS = 10
+
+
+@dataclass(frozen=True)
+class Embedding:
+    weighting: Literal["softmax", "plain"] = "softmax"
+    samples: int | None = 100_000  # inference states to draw; with None, or no more than this, all are used
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.weighting not in ("softmax", "plain"):
+            raise unknown("weighting", self.weighting, ["softmax", "plain"])
+
+
+class Embedder:
+    """One draw of inference states, and one pass of B over them, serve every task."""
+
+    def __init__(self, agent: Agent, settings: Embedding | None = None) -> None:
+        self.agent, self._settings = agent, settings or Embedding()
+        drawn = np.random.default_rng(self._settings.seed).permutation(agent.state_count)[: self._settings.samples]
+        inference = agent.inference(np.sort(drawn))
+        self.states, self.backward = inference.states, inference.backward.astype(np.float64)
+
+    def rewards(self, tasks: Sequence[Task]) -> Array:
+        """(states, tasks)."""
+        return rewards(self.agent.body, tasks, self.states)
+
+    def weights(self, reward: Array) -> Array:
+        """How much each state counts, in the shape of `reward` (states, ...)."""
+        if self._settings.weighting == "plain":
+            return reward / len(reward)
+        emphasis = np.exp(SOFTMAX_SHARPNESS * (reward - reward.max(axis=0)))
+        return reward * emphasis / emphasis.sum(axis=0)
+
+    def embed(self, reward: Array) -> Array:
+        """z = E[r·B(s)], or with Meta Motivo's weights softmax(10 r): (states, n) to (n, z)."""
+        return self.agent.project(self.weights(reward).T @ self.backward)
+
+
+def require_reward(names: Sequence[str], reward: Array) -> None:
+    for name, column in zip(names, reward.T, strict=True):
+        if not np.isfinite(column).all():
+            raise InputError(f"the reward of {name!r} is not a number on some states")
+        if not column.any():
+            raise InputError(f"{name!r} is zero on every inference state, so the agent has no vector for it")

@@ -1,0 +1,1 @@
+"""One function for each rule. They read inputs, call the science and write results."""

@@ -1,0 +1,86 @@
+"""Products of terms that both bodies build in the same way, and the pattern that names them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from intentlab.errors import InputError
+from intentlab.tasks import terms as t
+from intentlab.tasks.task import Task, Term, term
+
+NUMBER = r"([0-9]{1,9}\.?[0-9]{0,17})"
+SIGNED = r"(-?[0-9]{1,9}\.?[0-9]{0,17})"
+
+SMALL_CONTROL = term(t.small_control)
+STAY_PUT = term(t.dont_move, False)
+KEEP_STILL = term(t.dont_move, True)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Names that match `pattern`, whose groups `build` turns into a task."""
+
+    form: str
+    pattern: str
+    build: Callable[..., Task]
+
+
+def travel(speed: float, direction: Term) -> Task:
+    if speed < 0:
+        raise InputError(f"a speed cannot be negative ({speed:g}); the angle 180 means backward")
+    return Task.of(STAY_PUT) if speed == 0 else Task.of(term(t.move, speed), direction)
+
+
+def locomotion(low: bool, speed: float, direction: Term, scale: float) -> Task:
+    stand = Term("stand_reward", t.stand_low if low else t.stand_tall, (scale,))
+    return Task.of(SMALL_CONTROL, stand) * travel(speed, direction)
+
+
+def jump(height: float) -> Task:
+    return Task.of(term(t.jumping, height), Term("upright", t.chest_upright), term(t.up_velocity))
+
+
+def headstand(pelvis: float, inverted: Term, scale: float) -> Task:
+    return Task.of(
+        term(t.height_reward, pelvis, pelvis / 2),
+        SMALL_CONTROL,
+        inverted,
+        KEEP_STILL,
+        term(t.dont_rotate),
+        Term("high_left_foot", t.high_foot, (0, scale)),
+        Term("high_right_foot", t.high_foot, (1, scale)),
+    )
+
+
+def rotation(axis: int, rate: float, height: float) -> Task:
+    return Task.of(Term("move", t.turn, (axis, rate)), term(t.height_reward, height, height), SMALL_CONTROL)
+
+
+def lie(orientation: Term, scale: float) -> Task:
+    return Task.of(SMALL_CONTROL, term(t.ground_reward, scale), KEEP_STILL, orientation)
+
+
+def split(distance: float, scale: float) -> Task:
+    posture = Task.of(term(t.head_rew, scale), term(t.split_rew, distance), term(t.pelvis_pos, scale))
+    return posture * Task.of(KEEP_STILL, SMALL_CONTROL)
+
+
+def sit(pelvis: float, knees_on_ground: bool, scale: float) -> Task:
+    return Task.of(
+        SMALL_CONTROL,
+        Term("stand_reward", t.sit_tall, (pelvis, scale)),
+        KEEP_STILL,
+        term(t.pelvis_reward, pelvis, scale),
+        term(t.knee_reward, knees_on_ground, scale),
+    )
+
+
+def shared(scale: float) -> list[Family]:
+    return [
+        Family("jump-HEIGHT", rf"jump-{NUMBER}", lambda height: jump(float(height))),
+        Family("split-DISTANCE", rf"split-{NUMBER}", lambda distance: split(float(distance), scale)),
+        Family("crouch-HEIGHT", rf"crouch-{NUMBER}", lambda height: sit(float(height), False, scale)),
+        Family("sitonground", "sitonground", lambda: sit(0, True, scale)),
+        Family(
+            "sitonground-v2", "sitonground-v2", lambda: sit(0, True, scale).without(["stand_reward", "pelvis_reward"])
+        ),
+    ]

@@ -1,0 +1,74 @@
+"""What a trained policy earns and does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import gymnasium as gym
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.envs.episodes import Episode, locate
+from intentlab.envs.rewards import Window
+from intentlab.intervals import Estimate, mean_interval
+from intentlab.training.labels import Labels, label, sample_rows
+from intentlab.vision.encoder import Clip
+from intentlab.vision.prompts import Scorer
+
+SOLVED_RETURN, SOLVED_EPISODES = 195.0, 20
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """Measures of place are NaN where the environment has none."""
+
+    true_return: float
+    length: int
+    position: float  # mean x over the second half
+    velocity: float  # along x
+    yaw_rate: float
+    drift: float  # distance from the start at the end
+
+
+@dataclass(frozen=True)
+class Solved:
+    episodes: int
+    steps: int
+
+
+def describe(episode: Episode, step_seconds: float) -> Rollout:
+    place, seconds = episode.whereabouts, max(len(episode) - 1, 1) * step_seconds
+    heading = np.unwrap(place[:, 2])
+    return Rollout(
+        true_return=float(episode.rewards.sum()),
+        length=len(episode),
+        position=float(place[len(place) // 2 :, 0].mean()),
+        velocity=float(place[-1, 0] - place[0, 0]) / seconds,
+        yaw_rate=float(heading[-1] - heading[0]) / seconds,
+        drift=float(np.linalg.norm(place[-1, :2] - place[0, :2])),
+    )
+
+
+def solved(curve: Sequence[tuple[int, float, int]]) -> Solved | None:
+    """When the mean true return of the last 20 training episodes first reached 195, CartPole-v0's pass mark."""
+    for end in range(SOLVED_EPISODES, len(curve) + 1):
+        if np.mean([true_return for _, true_return, _ in curve[end - SOLVED_EPISODES : end]]) >= SOLVED_RETURN:
+            return Solved(end, curve[end - 1][0])
+    return None
+
+
+def exact_return(
+    env: gym.Env, episodes: Sequence[Episode], scorer: Scorer, window: Window, clip: Clip, frames: int
+) -> tuple[Estimate, Labels]:
+    """The mean inferred return by exact CLIP, from a seeded sample of windows, and the frames that it took."""
+    anchors = sample_rows(episodes, max(frames // window.size, 2), seed=0)
+    offsets = np.arange(window.size) * (1 if window.form == "future" else -1)
+    windows: list[Array] = []
+    start = 0
+    for episode, steps in locate(episodes, anchors):
+        windows += [start + span[(span >= 0) & (span < len(episode))] for span in steps[:, None] + offsets]
+        start += len(episode)
+    rows = np.unique(np.concatenate(windows))
+    labels = label(env, episodes, rows, clip)
+    pooled = np.array([labels.embeddings[np.searchsorted(rows, members)].mean(axis=0) for members in windows])
+    rewards = scorer(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+    return mean_interval(rewards * start / len(episodes)), labels

@@ -1,0 +1,101 @@
+"""Scenes labelled by exact CLIP, the surrogate that is fitted to them, and its fidelity."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+import gymnasium as gym
+import numpy as np
+
+from intentlab import progress
+from intentlab.arrays import Array
+from intentlab.envs.episodes import Episode, frames_at, play, random_policy
+from intentlab.envs.make import make_env
+from intentlab.envs.rewards import all_directions
+from intentlab.vision.encoder import Clip
+from intentlab.vision.prompts import Scorer
+from intentlab.vision.surrogate import KernelRidge, best_kernel, spread_out
+
+POOL_PER_LABEL, EXPLORING_HORIZON, SPREAD_COORDINATES = 40, 150, 16
+GOOD_CORRELATION = 0.85
+# A steady policy shows CLIP nearly one picture, so r says little. Its error is then held against the whole signal.
+NEGLIGIBLE_ERROR = 0.25
+
+
+@dataclass(frozen=True)
+class Labels:
+    scenes: Array  # (n, features)
+    embeddings: Array  # (n, d)
+
+    def __add__(self, other: "Labels") -> "Labels":
+        return Labels(np.concatenate([self.scenes, other.scenes]), np.concatenate([self.embeddings, other.embeddings]))
+
+    def __len__(self) -> int:
+        return len(self.scenes)
+
+
+def label(env: gym.Env, episodes: Sequence[Episode], rows: Array, clip: Clip) -> Labels:
+    """`rows` are sorted, and count through all the episodes."""
+    pictures = frames_at(env, episodes, rows)
+    embeddings = clip.frames(next(pictures) for _ in progress.shown(rows, "labelling frames"))
+    return Labels(np.concatenate([episode.scenes for episode in episodes])[rows], embeddings)
+
+
+def sample_rows(episodes: Sequence[Episode], count: int, seed: int) -> Array:
+    return np.sort(np.random.default_rng(seed).permutation(sum(map(len, episodes)))[:count])
+
+
+def first_labels(env_name: str, terminating: bool, count: int, clip: Clip) -> Labels:
+    """Scenes spread over all that random play reaches. No reward has a part in choosing them."""
+    with closing(make_env(env_name, None if terminating else EXPLORING_HORIZON)) as env:
+        episodes: list[Episode] = []
+        while sum(map(len, episodes)) < POOL_PER_LABEL * count:
+            seed = len(episodes)
+            episodes.append(play(env, random_policy(env, seed, repeat=seed % 4 / 4), seed, EXPLORING_HORIZON))
+        scenes = np.concatenate([episode.scenes for episode in episodes])
+        return label(env, episodes, np.sort(spread_out(scenes / scene_units(env, scenes), count)), clip)
+
+
+def scene_units(env: gym.Env, scenes: Array) -> Array:
+    return np.ones(1) if env.get_wrapper_attr("units_known") else scenes.std(axis=0) + 1e-9
+
+
+@dataclass(frozen=True)
+class Fidelity:
+    """The surrogate against exact CLIP on frames that it was not fitted on, for the prompt that fares worst."""
+
+    r: float
+    rmse: float
+    relative_error: float  # over the score's deviation among the first labels
+    frames: int
+    labels: int
+    good: bool
+
+
+class Surrogate:
+    """A `Judge` of scenes."""
+
+    def __init__(self, labels: Labels, units: Array, scorers: Sequence[Scorer], windowed: bool) -> None:
+        self._units, self._scorers, self._count = units, scorers, len(labels)
+        directions = all_directions(scorers)
+        inputs, targets = labels.scenes / units, labels.embeddings @ directions.T
+        kernel = best_kernel(inputs, targets)
+        if windowed:
+            centred = labels.embeddings - labels.embeddings.mean(axis=0, dtype=np.float64)
+            axes = np.linalg.eigh(centred.T @ centred)[1][:, -SPREAD_COORDINATES:]
+            targets = np.column_stack([targets, centred @ axes])
+        self._model = KernelRidge(inputs, targets, kernel)
+
+    def __call__(self, scenes: Sequence[Array] | Array) -> Array:
+        return self._model(np.asarray(scenes) / self._units)
+
+    def fidelity(self, fresh: Labels, signal: float) -> Fidelity:
+        predicted, at, found = self(fresh.scenes), 0, []
+        for scorer in self._scorers:
+            guess, exact = scorer.from_cosines(predicted[:, at:]), scorer(fresh.embeddings)
+            at += len(scorer.directions)
+            r = float(np.corrcoef(guess, exact)[0, 1]) if np.ptp(guess) and np.ptp(exact) else np.nan
+            rmse = float(np.sqrt(((guess - exact) ** 2).mean()))
+            good = r >= GOOD_CORRELATION or rmse <= NEGLIGIBLE_ERROR * signal
+            found.append(Fidelity(r, rmse, rmse / signal, len(fresh), self._count, good))
+        return min(found, key=lambda fidelity: (fidelity.good, fidelity.r))

@@ -1,0 +1,34 @@
+"""A headless OpenGL context."""
+
+import importlib.util
+import os
+import sys
+from ctypes.util import find_library
+from typing import Any
+
+from intentlab import cores
+from intentlab.errors import InputError
+
+REMEDY = "sudo apt-get install -y libegl1 libgl1 libgl1-mesa-dri"
+
+
+def backend() -> str:
+    """The backend that MUJOCO_GL names. Unset, it is set to the first that is installed."""
+    if not os.environ.get("MUJOCO_GL"):
+        linux = "osmesa" if not find_library("EGL") and find_library("OSMesa") else "egl"
+        os.environ["MUJOCO_GL"] = {"linux": linux, "darwin": "cgl"}.get(sys.platform, "glfw")
+    # Mesa and torch's Triton each bring an LLVM, and the process crashes unless Triton's is loaded first.
+    if importlib.util.find_spec("triton"):
+        importlib.import_module("triton")
+    os.environ.setdefault("LP_NUM_THREADS", "0" if cores.granted() == 1 else str(cores.granted()))
+    return os.environ["MUJOCO_GL"]
+
+
+def context(width: int, height: int) -> Any:
+    name = backend()
+    try:
+        made = importlib.import_module(f"mujoco.{name}").GLContext(width, height)
+        made.make_current()
+    except Exception as error:  # PyOpenGL reports a missing library with errors of many types
+        raise InputError(f"cannot render with {name} ({error}); on Debian or Ubuntu run: {REMEDY}") from error
+    return made

@@ -1,0 +1,66 @@
+"""A small model from what a scene holds to what CLIP makes of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentlab.arrays import Array
+
+LENGTH_FACTORS = (0.02, 0.07, 0.3, 1.5)  # of the typical distance between two scenes
+RIDGES = (1e-4, 1e-3, 1e-2, 1e-1, 1.0)
+CHUNK = 256
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Matérn 3/2, with the ridge that goes with it."""
+
+    length: float
+    ridge: float
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        scaled = _distances(a / self.length, b / self.length)
+        return (1 + scaled) * np.exp(-scaled)
+
+
+def _distances(a: Array, b: Array) -> Array:
+    squares = (-2 * a) @ b.T
+    squares += np.einsum("ij,ij->i", a, a)[:, None]
+    squares += np.einsum("ij,ij->i", b, b)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
+
+
+def best_kernel(inputs: Array, targets: Array) -> Kernel:
+    """The one with the least leave-one-out error, for `inputs` (n, features) and `targets` (n, outputs)."""
+    typical, errors = float(_distances(inputs, inputs).mean()) or 1.0, {}
+    for length in (typical * factor for factor in LENGTH_FACTORS):
+        values, vectors = np.linalg.eigh(Kernel(length, 0)(inputs, inputs))
+        rotated, squares = vectors.T @ (targets - targets.mean(axis=0)), vectors**2
+        for ridge in RIDGES:
+            left_out = vectors @ (rotated / (values + ridge)[:, None]) / (squares @ (1 / (values + ridge)))[:, None]
+            errors[Kernel(length, ridge)] = float((left_out**2).mean())
+    return min(errors, key=lambda kernel: errors[kernel])
+
+
+class KernelRidge:
+    """Regression from `inputs` (n, features), in comparable units, to `targets` (n, outputs)."""
+
+    def __init__(self, inputs: Array, targets: Array, kernel: Kernel, precision: type = np.float64) -> None:
+        self._kernel, self._mean = kernel, targets.mean(axis=0)
+        self._inputs: Array = inputs.astype(precision)
+        gram = kernel(inputs, inputs) + kernel.ridge * np.eye(len(inputs))
+        self._weights: Array = np.linalg.solve(gram, targets - self._mean).astype(precision)
+
+    def __call__(self, inputs: Array) -> Array:
+        chunks = (inputs[at : at + CHUNK].astype(self._inputs.dtype) for at in range(0, len(inputs), CHUNK))
+        return np.concatenate([self._kernel(chunk, self._inputs) @ self._weights for chunk in chunks]) + self._mean
+
+
+def spread_out(points: Array, count: int) -> Array:
+    """Indices of `count` points, each the farthest from those before it."""
+    chosen, gaps = [0], np.full(len(points), np.inf)
+    while len(chosen) < min(count, len(points)):
+        gaps = np.minimum(gaps, ((points - points[chosen[-1]]) ** 2).sum(axis=1))
+        gaps[chosen[-1]] = -1
+        chosen.append(int(gaps.argmax()))
+    return np.array(chosen)

@@ -1,0 +1,27 @@
+# Each part is a target of its own. It ends with a report on every part that is built so far.
+for part, section in study.plan.parts.items():
+
+    rule:
+        name:
+            part
+        localrule: True
+        input:
+            ancient(study.records(section)),
+        log:
+            f"logs/{study.preset}/{part}.log",
+        conda:
+            "intentlab"
+        params:
+            command=study.command,
+        shell:
+            "{params.command} finished > {log} 2>&1"
+
+
+rule walker:
+    input:
+        ancient(study.records(study.plan.extras["walker"])),
+
+
+rule pose_index:
+    input:
+        ancient(study.records(study.plan.extras["pose_index"])),
