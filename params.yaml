@@ -120,7 +120,7 @@ studies:
 
 walker_training:
   seed: 0
-  updates: 200000
+  updates: 180000
 
 presets:
   smoke:

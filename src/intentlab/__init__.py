@@ -1,0 +1,45 @@
+"""Edit zero-shot agents, audit CLIP rewards and steer in words. Each name loads when it is first used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from intentlab.agents.load import load_agent as load_agent
+    from intentlab.api.auditing import audit as audit
+    from intentlab.api.steering import edit as edit
+    from intentlab.api.steering import embed as embed
+    from intentlab.api.steering import load_edit as load_edit
+    from intentlab.api.steering import rollout as rollout
+    from intentlab.api.training import train as train
+    from intentlab.tasks.suite import load_body as load_body
+
+_HOMES = {
+    "agents.load": ["load_agent"],
+    "api.auditing": ["audit"],
+    "api.steering": ["edit", "embed", "load_edit", "rollout"],
+    "api.training": ["train"],
+    "editing.saved": ["save_edit"],
+    "envs.make": ["make_env"],
+    "envs.rewards": ["Window"],
+    "envs.vector": ["VecInferredReward"],
+    "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
+    "errors": ["InputError"],
+    "tasks.names": ["register_task"],
+    "tasks.suite": ["load_body"],
+    "tasks.task": ["Task", "term"],
+    "training.policies": ["load_policy"],
+    "vision.encoder": ["Clip"],
+    "vision.prompts": ["Prompt"],
+}
+_MODULES = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'intentlab' has no attribute {name!r}")
+    return getattr(import_module(f"intentlab.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -56,7 +56,7 @@ class MetaMotivoAgent:
             )
         self.model, self.body, self.name, self._buffer, self._fast = model, body, name, buffer, FastLinear()
         self._widths = {"next_observation": needed[0], "next_qpos": 76, "next_qvel": 75, "action": needed[1]}
-        self.state_count = self._count_states()
+        self.state_count, self.z_size = self._count_states(), model.cfg.archi.z_dim
         devices.choose()
 
     def _count_states(self) -> int:

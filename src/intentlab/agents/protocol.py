@@ -21,7 +21,10 @@ class Agent(Protocol):
     name: str
     body: Body
     action_repeat: int  # control steps for which an action is held
+    z_size: int
     state_count: int  # inference states that it has
+
+    def __hash__(self) -> int: ...
 
     @property
     def identity(self) -> str:

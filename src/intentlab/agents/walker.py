@@ -42,6 +42,7 @@ class WalkerAgent:
         self.folder, self.name = folder, name
         self.body: Body = Walker()
         try:
+            self.z_size = description["recipe"]["z_size"]
             self.action_repeat = description["action_repeat"]
             self._actor, self._backward = _Mlp(weights, "actor"), _Mlp(weights, "backward_map")
             self._observation_scale, self._summary_scale = (weights["observation_scale"], weights["summary_scale"])

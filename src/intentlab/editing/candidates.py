@@ -21,7 +21,7 @@ class Proposals:
         """`rewards` (states, goals) has the wanted goal first."""
         self._embedder, self._project = embedder, embedder.agent.project
         self._wanted, self._unwanted = rewards[:, 0], rewards[:, 1:]
-        vectors = np.concatenate([embedder.embed(column[:, None]) for column in rewards.T])
+        vectors = embedder.embed(rewards)
         self.base, self._avoided = vectors[0], vectors[1:].astype(np.float64)
 
     def line(self) -> Array:

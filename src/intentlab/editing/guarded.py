@@ -63,6 +63,8 @@ class Finding:
     chosen: Point | None
     frontier: list[Point]
     rollouts: int
+    unconfirmed: Array  # what the search seeds alone would have chosen, for the ablation
+    search_rollouts: int
 
 
 class _Search:
@@ -155,7 +157,9 @@ class _Search:
 
     def finding(self, status: Status, reason: str, chosen: tuple[Point, Array] | None = None) -> Finding:
         point, z = chosen or (None, self.proposals.base)
-        return Finding(status, reason, z, point, [point for point, _ in self.tried], len(self.played))
+        frontier, searched = [p for p, _ in self.tried], sum(seed in self.search_seeds for _, seed in self.played)
+        unconfirmed = next((best for _, best in self.feasible(WORTHWHILE)), self.proposals.base)
+        return Finding(status, reason, z, point, frontier, len(self.played), unconfirmed, searched)
 
 
 def search(

@@ -39,16 +39,16 @@ class Embedder:
         """(states, tasks)."""
         return rewards(self.agent.body, tasks, self.states)
 
-    def weights(self, reward: Array) -> Array:
-        """How much each state counts, in the shape of `reward` (states, ...)."""
+    def _weights(self, reward: Array) -> Array:
         if self._settings.weighting == "plain":
             return reward / len(reward)
-        emphasis = np.exp(SOFTMAX_SHARPNESS * (reward - reward.max(axis=0)))
-        return reward * emphasis / emphasis.sum(axis=0)
+        emphasis = np.exp(SOFTMAX_SHARPNESS * (reward - reward.max()))
+        return reward * emphasis / emphasis.sum()
 
     def embed(self, reward: Array) -> Array:
         """z = E[r·B(s)], or with Meta Motivo's weights softmax(10 r): (states, n) to (n, z)."""
-        return self.agent.project(self.weights(reward).T @ self.backward)
+        weights = np.array([self._weights(np.ascontiguousarray(column)) for column in reward.T])
+        return self.agent.project(weights.reshape(-1, len(reward)) @ self.backward)
 
 
 def require_reward(names: Sequence[str], reward: Array) -> None:

@@ -13,7 +13,7 @@ from intentlab.pipeline import runner, upkeep
 from intentlab.pipeline.plan import make_plan
 
 
-def _perform(preset: str, name: str, forced: str) -> None:
+def _perform(preset: str, name: str, forced: str, into: Path | None) -> None:
     plan = make_plan(Path(), preset)
     if name == "keys":
         keys = {part: job.key for part, job in (plan.parts | {"report": plan.full_report}).items()}
@@ -22,6 +22,9 @@ def _perform(preset: str, name: str, forced: str) -> None:
     job = plan.report(plan.finished_parts()) if name == "finished" else plan.jobs.get(name)
     if job is None:
         raise InputError("params.yaml or the code changed while the workflow was running; run it again")
+    if into:
+        runner.compute(job, plan.layout, into / "out", into / "checkpoint.safetensors")
+        return
     if job.rule == "report":
         upkeep.prune(plan)
     runner.run(job, plan.layout, fresh=bool({"all", job.rule} & set(forced.split(","))))
@@ -32,6 +35,7 @@ def main() -> int:
     parser.add_argument("preset")
     parser.add_argument("name")
     parser.add_argument("--forced", default="", help="rules to compute even where the store has the result")
+    parser.add_argument("--into", type=Path, help="compute into this folder, and change nothing else")
     try:
         _perform(**vars(parser.parse_args()))
     except (InputError, OSError) as error:

@@ -12,13 +12,13 @@ from intentlab.editing.pairs import sample_pairs
 from intentlab.editing.seeds import reserved
 from intentlab.errors import InputError, unknown
 from intentlab.goals.names import TEXT, check_distinct, check_goal, image_path, is_visual
+from intentlab.goals.pose_index import DEFAULT_POSES
 from intentlab.pipeline.plan_inferl import PUBLISHED
 from intentlab.pipeline.rules import job
 from intentlab.provenance.jobs import Job, digest
 from intentlab.tasks.names import standard_tasks
 
 PAIRS_PER_JOB, GUARDED_PER_JOB, MAX_PAIRS = 32, 4, 5000
-BUILT_INDEX_POSES = 1200
 Pair = tuple[str, str]
 
 
@@ -58,7 +58,7 @@ class AgentPlan:
     def pose_index(self) -> Job:
         return job(
             "index_poses",
-            {"poses": self.p.words.poses or BUILT_INDEX_POSES, "clip": self.p.clip.model_dump()},
+            {"poses": self.p.words.poses or DEFAULT_POSES, "clip": self.p.clip.model_dump()},
             agent=self.agent,
         )
 

@@ -8,7 +8,8 @@ from intentlab.provenance.code import Code, code_of
 from intentlab.provenance.jobs import Job
 
 _BY_MODULE = {
-    "agents": ("agent", "train_walker", "index_poses", "embed", "fit_observer", "survey"),
+    "walker": ("train_walker",),
+    "agents": ("agent", "index_poses", "embed", "fit_observer", "survey"),
     "editing": ("bisect", "guard", "evaluate", "film", "case"),
     "words": ("steer", "audit_posture"),
     "auditing": ("collect", "encode", "audit"),

@@ -47,6 +47,12 @@ class Task:
     def terms(self) -> list[Term]:
         return list(dict.fromkeys(factor for _, terms in self.products for factor in terms))
 
+    @property
+    def term_labels(self) -> list[str]:
+        """Their names, numbered where a product holds two of one name."""
+        names = [factor.name for factor in self.terms]
+        return [f"{n} ({names[:at].count(n) + 1})" if names.count(n) > 1 else n for at, n in enumerate(names)]
+
     def __mul__(self, other: "Task") -> "Task":
         return Task(tuple((v * w, a + b) for v, a in self.products for w, b in other.products))
 

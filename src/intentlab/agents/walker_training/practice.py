@@ -32,10 +32,13 @@ def varied(summary: Array, count: int, random: np.random.Generator) -> Array:
     return np.argsort(random.exponential(size=len(cells)) * crowd[cell] ** 0.7)[:count]
 
 
-def draw(summary: Array, random: np.random.Generator) -> tuple[Array, Array, Array]:
-    """A bump near each of the states `summary`: its centre and sharpness, and whether it keeps that posture."""
+def draw(summary: Array, held: Array, random: np.random.Generator) -> tuple[Array, Array, Array]:
+    """A bump near each of the states `summary`: its centre and sharpness, and whether it keeps that posture.
+
+    Those that are `held` always do.
+    """
     centre, count = summary.astype(np.float64), len(summary)
-    kind = random.random(count)
+    kind = random.random(count) * ~held
     still, moving, free = kind < 0.5, (kind >= 0.5) & (kind < 0.93), kind >= 0.93
 
     used = np.ones_like(centre)
@@ -44,7 +47,7 @@ def draw(summary: Array, random: np.random.Generator) -> tuple[Array, Array, Arr
     used[moving, UPWARD] = used[moving, PITCH_RATE] = 0
     used[free, random.integers(UPWARD, PITCH_RATE + 1, free.sum())] = 1
 
-    upright = random.random(count) < np.where(moving, 0.85, 0.2)
+    upright = (random.random(count) < np.where(moving, 0.85, 0.2)) & ~held
     tall = upright & (random.random(count) < 0.55)
     lean = random.normal(0, 0.12, count)
     centre[upright, COS], centre[upright, SIN] = np.cos(lean[upright]), np.sin(lean[upright])

@@ -12,7 +12,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from intentlab import files
-from intentlab.agents.walker_training import losses, practice
+from intentlab.agents.walker_training import losses, poses, practice
 from intentlab.agents.walker_training.networks import ACTION_SIZE, Networks, on_sphere
 from intentlab.arrays import Array
 from intentlab.bodies.walker import OBSERVATION_SIZE, SUMMARY, Walker
@@ -23,8 +23,8 @@ ENVIRONMENTS, UPDATES_PER_STEP, ACTION_REPEAT, EPISODE = 48, 4, 2, 60
 CAPACITY, BUMPS, BUMPS_PER_ROUND, EMBEDDING_STATES = 600_000, 8192, 384, 16_384
 BATCH, LEARNING_RATE, TARGET_RATE, DISCOUNT = 256, 5e-4, 0.02, 0.96
 INFERENCE_STATES = 80_000
-FLATTENING = 0.65  # the power of a bump that the critic learns, so that a distant state feels its pull
 ROUNDS_PER_CHECKPOINT = 25
+PLAIN_POSES_FROM = 450  # the round: gaits are learnt first, and poses are made exact afterwards
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,6 @@ class Trainer:
     def _replayed(self, count: int) -> Tensor:
         return torch.randint(min(int(self.memory["seen"]), CAPACITY), (count,))
 
-    def _posed(self, count: int, random: np.random.Generator) -> Array:
-        """States (count, 18) at rest on the floor, in any orientation, with any joint angles."""
-        qpos = np.zeros((count, 9))
-        qpos[:, 2] = np.where(
-            random.random(count) < 0.5, random.uniform(-np.pi, np.pi, count), random.normal(0, 1.2, count)
-        )
-        low, high = self.body.model.jnt_range[3:].T
-        qpos[:, 3:] = low + (high - low) * random.beta(0.6, 0.6, (count, 6))
-        qpos[:, [4, 7]] *= random.random((count, 2)) < 0.65
-        alike = random.random(count) < 0.35
-        qpos[alike, 6:] = qpos[alike, 3:6]
-        return np.column_stack([self.body.grounded(qpos), np.zeros_like(qpos)])
-
     def _restart(self, on_feet: Array, bumps: Tensor, random: np.random.Generator) -> Tensor:
         """Standing, in mid-stride, in a state seen before, or in the posture that is to be held."""
         m, count = self.memory, len(on_feet)
@@ -97,7 +84,9 @@ class Trainer:
         qpos[striding, 3:] = random.uniform([-0.3, -0.9, -0.3] * 2, [0.8, 0, 0.3] * 2, (striding.sum(), 6))
         state = torch.as_tensor(np.column_stack([self.body.grounded(qpos), qvel]))
         if m["seen"] == 0:
-            state[torch.as_tensor(kind > 0.6)] = torch.as_tensor(self._posed(int((kind > 0.6).sum()), random))
+            state[torch.as_tensor(kind > 0.6)] = torch.as_tensor(
+                poses.any_pose(self.body, int((kind > 0.6).sum()), random)
+            )
         else:
             again, holding = torch.as_tensor(kind > 0.65), torch.as_tensor(kind > 0.75) & m["holds"][bumps]
             state[again] = m["next_state"][self._replayed(int(again.sum()))].double()
@@ -141,11 +130,14 @@ class Trainer:
         motion = m["next_observation"][visited, practice.FORWARD : practice.PITCH_RATE + 1] / torch.tensor([1, 0.5, 2])
         origin = m["next_state"][visited[torch.multinomial(1 / (1 + motion.square().sum(dim=1)), count, True)]].double()
         posed = random.random(count) < 0.35
-        origin[torch.as_tensor(posed)] = torch.as_tensor(self._posed(posed.sum(), random))
+        origin[torch.as_tensor(posed)] = torch.as_tensor(poses.any_pose(self.body, posed.sum(), random))
+        plain = np.arange(count) < (count // 3 if self.rounds >= PLAIN_POSES_FROM else 0)
+        if plain.any():
+            origin[torch.as_tensor(plain)] = torch.as_tensor(poses.plain_pose(self.body, plain.sum(), random))
         origin[:, 9:] = 0
         summary = self.body.observe(*np.split(origin.numpy(), 2, axis=1))[:, : len(SUMMARY)]
         m["centre"][slots], m["sharpness"][slots], m["holds"][slots] = map(
-            torch.as_tensor, practice.draw(summary, random)
+            torch.as_tensor, practice.draw(summary, plain, random)
         )
         m["origin"][slots] = origin
 
@@ -164,6 +156,12 @@ class Trainer:
             rewards /= m["peak"][chunk, None]
             m["z"][chunk] = on_sphere((torch.softmax(10 * rewards, dim=1) * rewards) @ b)
 
+    def _reward(self, summary: Tensor, bumps: Tensor) -> Tensor:
+        """Flattened, so that a distant state feels the pull. Later a narrow peak is mixed in, for precision."""
+        m, precision = self.memory, float(np.interp(self.rounds, [400, 500], [0, 0.4]))
+        height = practice.bump(summary, m["centre"][bumps], m["sharpness"][bumps]).div(m["peak"][bumps]).clamp(max=1.5)
+        return (1 - precision) * height**0.65 + precision * height.clamp(max=1.1) ** 4
+
     def _batch(self) -> losses.Batch:
         """Transitions keep their bump, or get a random or a near one. A fifth also avoid a second, as edits do."""
         m, rows = self.memory, self._replayed(BATCH)
@@ -174,10 +172,7 @@ class Trainer:
         wanted = options[torch.randint(4, (BATCH,)), torch.arange(BATCH)]
         unwanted = torch.randint(BUMPS, (BATCH,))
         weight = (torch.rand(BATCH) < 0.2) * (1.3 * torch.rand(BATCH) - 0.3)
-        gain, cost = (
-            practice.bump(summary, m["centre"][i], m["sharpness"][i]).div(m["peak"][i]).clamp(max=1.5) ** FLATTENING
-            for i in (wanted, unwanted)
-        )
+        gain, cost = (self._reward(summary, bumps) for bumps in (wanted, unwanted))
         z = on_sphere(m["z"][wanted] - weight[:, None] * m["z"][unwanted])
         return losses.Batch(m["observation"][rows], m["action"][rows], reached, z, gain - weight * cost)
 
@@ -204,7 +199,8 @@ class Trainer:
                 self._collect(random)
         if self.rounds in (0, 3, 10):  # B moves fast at first
             self._refresh(torch.arange(BUMPS), BUMPS, random)
-        self._refresh((self.rounds * BUMPS_PER_ROUND + torch.arange(BUMPS_PER_ROUND)) % BUMPS, 32, random)
+        replaced = 96 if self.rounds >= PLAIN_POSES_FROM else 32
+        self._refresh((self.rounds * BUMPS_PER_ROUND + torch.arange(BUMPS_PER_ROUND)) % BUMPS, replaced, random)
         done = self.rounds * ROUND / self.recipe.updates
         rate = LEARNING_RATE * float(np.interp(done, [0, 0.5, 1], [1, 1, 0.1]))
         self.actor_optimiser.param_groups[0]["lr"] = self.critic_optimiser.param_groups[0]["lr"] = rate

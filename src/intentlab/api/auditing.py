@@ -1,0 +1,80 @@
+"""Audit prompts."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from intentlab import files
+from intentlab.agents.protocol import Agent
+from intentlab.api import folders, workbench
+from intentlab.auditing import collect, recordings
+from intentlab.auditing.audit import Audit, audit_prompts, save_extremes
+from intentlab.auditing.collect import Collection
+from intentlab.auditing.postures import audit_postures
+from intentlab.envs import names
+from intentlab.envs.make import make_env
+from intentlab.envs.rewards import Window
+from intentlab.errors import InputError
+from intentlab.goals.embedding import Embedding
+from intentlab.goals.names import TEXT
+from intentlab.tasks.names import BODIES, parse_task
+from intentlab.vision.prompts import Prompt, as_prompts
+from intentlab.vision.weights import DEFAULT_MODEL
+
+_gathered = lru_cache(maxsize=4)(collect.gather)
+
+
+def audit(
+    subject: str | Path,
+    prompts: str | Prompt | Sequence[str | Prompt],
+    *,
+    truth: str | None = None,
+    returns: str | Path | None = None,
+    agent: str | Path | Agent = "walker",
+    window: int = 1,
+    seed: int = 0,
+    episodes: int = Collection.episodes,
+    segments: int = Collection.segments,
+    clip: str = DEFAULT_MODEL,
+    out: str | Path | None = None,
+) -> Audit:
+    """`subject` is an environment, a body with a task as its `truth`, or a folder of videos with their `returns`."""
+    listed, name, folder = as_prompts(prompts), str(subject), folders.empty_folder(out) if out else None
+    limits = {
+        "prompts": (len(listed), 1, 100),
+        "episodes": (episodes, 4, 1000),
+        "segments": (segments, 8, 2000),
+        "seed": (seed, 0, 999_999),
+    }
+    for setting, (value, low, high) in limits.items():
+        if not low <= value <= high:
+            raise InputError(f"{setting} must be between {low} and {high}, not {value}")
+    window, encoder = Window(window).size, workbench.clip_named(clip)
+    if (name in BODIES) != (truth is not None):
+        raise InputError("a truth goes with a body, and a body needs one: audit walker --truth TASK")
+    if truth is not None:
+        loaded = workbench.as_agent(agent)
+        if loaded.body.name != name:
+            raise InputError(f"the agent {loaded.name} doesn't fit the {name}; name one that does with --agent")
+        if window != 1 or any(prompt != Prompt(prompt.text) for prompt in listed):
+            raise InputError(
+                "on a body a sentence is scored as for steering: no window, contrast, baseline or templates"
+            )
+        task, words = parse_task(name, truth), workbench.goals_of(loaded, clip, Embedding()).words
+        result = audit_postures(words, task, [p.text.removeprefix(TEXT) for p in listed], seed, episodes, segments)
+    elif returns is not None or (Path(name).is_dir() and name not in names.GYMNASIUM_IDS):
+        if not Path(name).is_dir():
+            raise InputError(f"there is no folder {name}")
+        table = Path(returns or Path(name) / "returns.csv")
+        recordings.read_returns(Path(name), table)
+        encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])  # refused before the long work
+        result = audit_prompts(recordings.gather(Path(name), table, encoder), listed, encoder, window)
+    else:
+        make_env(name).close()
+        encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])
+        amount = Collection(seed=seed, episodes=episodes, segments=segments)
+        result = audit_prompts(_gathered(names.canonical(name), encoder, amount, window), listed, encoder, window)
+    if folder:
+        files.write_json(folder / "audit.json", {"format": "intentlab-audit", "version": 1} | files.plain(result))
+        save_extremes(result, folder)
+    return result

@@ -1,0 +1,141 @@
+"""Roll out, embed and edit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from intentlab import files
+from intentlab.agents.protocol import Agent
+from intentlab.agents.rollouts import Episodes, roll
+from intentlab.api import folders, workbench
+from intentlab.arrays import Array
+from intentlab.editing.bisection import Bisection
+from intentlab.editing.edit import Edit, make_edit
+from intentlab.editing.guarded import Guard
+from intentlab.editing.saved import SavedEdit, read_edit, save_edit
+from intentlab.editing.seeds import check_evaluation
+from intentlab.errors import InputError, unknown
+from intentlab.goals.embedding import Embedding
+from intentlab.goals.names import check_distinct, is_visual
+from intentlab.goals.resolve import Goals
+from intentlab.goals.words import Understanding
+from intentlab.reporting.films import Projector
+from intentlab.vision.video import strip, write_image
+from intentlab.vision.weights import DEFAULT_MODEL
+
+SEEDS = (0, 1, 2, 3, 4)
+Weighting = Literal["softmax", "plain"]
+
+
+@dataclass(frozen=True)
+class Rollout:
+    goal: str
+    seeds: list[int]
+    returns: dict[str, float]  # means over the episodes that did not diverge
+    diverged: int
+    understood: dict[str, Understanding]
+    vector: Array = field(repr=False, compare=False)
+    episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
+
+
+def _goals(agent: str | Path | Agent, clip: str, weighting: Weighting) -> Goals:
+    return workbench.goals_of(workbench.as_agent(agent), clip, Embedding(weighting))
+
+
+def _show_understanding(goals: Goals, understood: dict[str, Understanding], folder: Path) -> None:
+    for number, understanding in enumerate(understood.values()):
+        write_image(folder / f"understood-{number}.jpg", strip(goals.words.best_frames(understanding)))
+
+
+def embed(
+    goal: str, *, agent: str | Path | Agent = "walker", clip: str = DEFAULT_MODEL, weighting: Weighting = "softmax"
+) -> Array:
+    """The task vector (z,) of a task name, `text:SENTENCE` or `image:PATH`."""
+    goals = _goals(agent, clip, weighting)
+    return goals.vectors([goals.goal(goal)])[0]
+
+
+def load_edit(path: str | Path, agent: str | Path | Agent = "walker") -> SavedEdit:
+    """A saved edit, which must have been made for `agent`."""
+    return read_edit(Path(path), workbench.as_agent(agent))
+
+
+def rollout(
+    goal: str | Path,
+    *,
+    agent: str | Path | Agent = "walker",
+    seeds: Sequence[int] = SEEDS,
+    clip: str = DEFAULT_MODEL,
+    weighting: Weighting = "softmax",
+    out: str | Path | None = None,
+    video: bool = True,
+) -> Rollout:
+    """Run a goal, or replay a saved edit (a `.json` path). With `out`, the result and a video are left there."""
+    check_evaluation(seeds)
+    goals, name, folder = _goals(agent, clip, weighting), str(goal), folders.empty_folder(out) if out else None
+    if name.lower().endswith(".json") and not is_visual(name):
+        saved = read_edit(Path(name), goals.agent)
+        vector, named = saved.vector, [goals.goal(n) for n in (saved.wanted, *saved.unwanted) if goals.is_task(n)]
+    else:
+        named = [goals.goal(name)]
+        vector = goals.vectors(named)[0]
+    projector = Projector(goals.agent.body) if folder and video else None
+    episodes, scored = roll(goals.agent, vector, seeds), [*goals.standard, *(g for g in named if not g.reading)]
+    returns = episodes.returns([g.task for g in scored])[~episodes.failed]
+    means = returns.mean(axis=0) if len(returns) else np.full(len(scored), np.nan)
+    understood = {g.name: g.reading.understanding for g in named if g.reading}
+    by_name = dict(zip((g.name for g in scored), means.tolist(), strict=True))
+    result = Rollout(name, list(seeds), by_name, int(episodes.failed.sum()), understood, vector, episodes)
+    if folder:
+        files.write_json(folder / "rollout.json", {"format": "intentlab-rollout", "version": 1} | files.plain(result))
+    if folder and projector:
+        projector.video(folder / "video.mp4", {"": episodes.states.qpos[0]})
+        _show_understanding(goals, understood, folder)
+    return result
+
+
+def edit(
+    wanted: str,
+    avoid: str | Sequence[str],
+    *,
+    agent: str | Path | Agent = "walker",
+    method: Literal["guarded", "bisection"] = "guarded",
+    seeds: Sequence[int] = SEEDS,
+    floor: float = Guard.floor,
+    target: float = Guard.target,
+    rounds: int = Guard.rounds,
+    objective: Literal["return", "observer"] = "return",
+    search_seed: int = 0,
+    observer: bool = True,
+    clip: str = DEFAULT_MODEL,
+    weighting: Weighting = "softmax",
+    out: str | Path | None = None,
+    video: bool = True,
+) -> Edit:
+    """Remove `avoid` from `wanted`, and evaluate on `seeds`. With `out`, the edit and a video are left there."""
+    if method not in ("guarded", "bisection"):
+        raise unknown("method", method, ["guarded", "bisection"])
+    check_evaluation(seeds)
+    guard = Guard(floor=floor, target=target, rounds=rounds, seed=search_seed, objective=objective)
+    unwanted = [avoid] if isinstance(avoid, str) else list(avoid)
+    if method == "bisection" and (len(unwanted) > 1 or guard != Guard(target=target)):
+        raise InputError(
+            "bisection avoids one goal and takes only a target; the other settings are the guarded method's"
+        )
+    goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None
+    check_distinct(goals.agent.body.name, wanted, unwanted)
+    goals.rewards(goals.pair(wanted, *unwanted))  # a goal with no reward is refused before the observer's work
+    projector = Projector(goals.agent.body, stride=3) if folder and video else None
+    settings = guard if method == "guarded" else Bisection(target=target)
+    result = make_edit(goals, wanted, unwanted, settings, seeds, workbench.observer_plans(goals) if observer else None)
+    if folder:
+        save_edit(result, folder / "edit.json")
+    if folder and projector:
+        episodes = {"before": result.before.states.qpos[0], "after": result.after.states.qpos[0]}
+        projector.video(folder / "video.mp4", episodes)
+        projector.filmstrip(folder / "filmstrip.jpg", episodes)
+        _show_understanding(goals, result.understood, folder)
+    return result

@@ -1,0 +1,108 @@
+"""Train on a prompt, beside the constant control."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from intentlab import files
+from intentlab.api import folders, workbench
+from intentlab.envs import names
+from intentlab.envs.rewards import Window
+from intentlab.errors import InputError
+from intentlab.intervals import Estimate
+from intentlab.training.labels import Fidelity
+from intentlab.training.learner import task_env
+from intentlab.training.spec import Labelling, Run
+from intentlab.training.train import Training, train_run
+from intentlab.vision.prompts import Prompt, as_prompts
+from intentlab.vision.weights import DEFAULT_MODEL
+
+UNFINISHED = "unfinished.json"
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The returns are for the first prompt. `inferred.outcomes` has every goal."""
+
+    true_return: Estimate
+    inferred_return: Estimate | None
+    control_true_return: Estimate
+    scoring: str
+    fidelity: Fidelity | None
+    measures_prompt: bool
+    policy: Path
+    inferred: Training
+    control: Training
+
+
+def _folder(out: str | Path | None, run: Run, clip: str) -> Path:
+    """A folder that this same call left unfinished is taken up again."""
+    asked = files.plain({"run": run, "clip": clip})
+
+    def resumable(folder: Path) -> bool:
+        return (folder / UNFINISHED).is_file() and files.read_json(folder / UNFINISHED) == asked
+
+    if out is None:
+        return next(filter(resumable, sorted(Path("runs").glob("train-*"))), folders.new_folder("train"))
+    return Path(out) if resumable(Path(out)) else folders.empty_folder(out)
+
+
+def train(
+    env: str,
+    prompts: str | Prompt | Sequence[str | Prompt],
+    *,
+    algo: Literal["ppo", "dqn"] = "ppo",
+    steps: int = Run.steps,
+    seed: int = 0,
+    horizon: int | None = Run.horizon,
+    window: Window | None = None,
+    augmented: bool = False,
+    scale: float = 1.0,
+    scoring: Literal["surrogate", "exact"] = "surrogate",
+    labels: int = Labelling.budget,
+    tried_on: str | Prompt | None = None,
+    clip: str = DEFAULT_MODEL,
+    out: str | Path | None = None,
+) -> Trained:
+    """`horizon=None` is the paper's protocol. Several prompts train one policy that is conditioned on the goal."""
+    if not 64 <= labels <= 4000:
+        raise InputError(f"labels must be between 64 and 4000, not {labels}")
+    first = labels * Labelling.first // Labelling.budget
+    run = Run(
+        env=names.canonical(env),
+        prompts=tuple(as_prompts(prompts)),
+        algo=algo,
+        steps=steps,
+        seed=seed,
+        horizon=horizon,
+        window=window or Window(),
+        augmented=augmented,
+        scale=scale,
+        scoring=scoring,
+        tried_on=None if tried_on is None else as_prompts(tried_on)[0],
+        labelling=Labelling(first=first, refit=(labels - first) // 6, budget=labels),
+    )
+    folder, encoder = _folder(out, run, clip), workbench.clip_named(clip)
+    task_env(run).close()
+    encoder.texts([sentence for prompt in filter(None, (*run.prompts, run.tried_on)) for sentence in prompt.sentences])
+    files.write_json(folder / UNFINISHED, {"run": run, "clip": clip})
+    checkpoints = folder / "inferred.safetensors", folder / "control.safetensors"
+    inferred = train_run(run, encoder, folder / "policy", checkpoint=checkpoints[0])
+    control = train_run(run.with_reward("constant"), encoder, folder / "control", checkpoint=checkpoints[1])
+    reached = inferred.outcomes[0]
+    result = Trained(
+        true_return=reached.true_return,
+        inferred_return=reached.inferred_return,
+        control_true_return=control.outcomes[0].true_return,
+        scoring=scoring,
+        fidelity=reached.fidelity,
+        measures_prompt=inferred.measures_prompt,
+        policy=folder / "policy",
+        inferred=inferred,
+        control=control,
+    )
+    files.write_json(folder / "training.json", {"format": "intentlab-training", "version": 1} | files.plain(result))
+    for path in (folder / UNFINISHED, *checkpoints):
+        path.unlink()
+    return result

@@ -1,0 +1,133 @@
+"""The commands and their options."""
+
+import argparse
+from typing import Any, NoReturn
+
+from intentlab.errors import InputError, unknown
+
+GOAL = "a task name, text:SENTENCE or image:PATH"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+    def _check_value(self, action: argparse.Action, value: Any) -> None:
+        if action.choices is not None and value not in action.choices:
+            raise unknown(action.dest, value, action.choices)
+
+
+def _agent_options(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("agent")
+    group.add_argument(
+        "--agent", default="walker", help="walker (default), a hub name such as metamotivo-S-1, or a folder"
+    )
+    group.add_argument("--buffer", help="Meta Motivo's HDF5 inference buffer, if it is not beside the model")
+    group.add_argument("--xml", help="the humanoid's robot.xml, if HumEnv is not installed")
+    group.add_argument(
+        "--start", default="Default", choices=["Default", "Fall", "DefaultAndFall"], help="the humanoid's"
+    )
+    group.add_argument("--revision", help="of a hub model")
+
+
+def _work_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--clip", metavar="MODEL", help="an open_clip model (default ViT-B-32-quickgelu/openai)")
+    command.add_argument(
+        "--out", metavar="DIR", help="an empty folder for the results (default: a new one under runs/)"
+    )
+
+
+def _steering_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--seeds", type=int, nargs="+", help="the evaluation seeds (default 0 1 2 3 4)")
+    command.add_argument("--weighting", choices=["softmax", "plain"], help="of equation 3 (default softmax)")
+    command.add_argument("--no-video", dest="video", action="store_false", help="render nothing")
+    _work_options(command)
+    _agent_options(command)
+
+
+def _prompt_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--prompt", action="append", required=True, metavar="TEXT", help="may be repeated")
+    command.add_argument("--contrast", metavar="TEXT", help="what is not wanted: its cosine is subtracted")
+    command.add_argument("--baseline", metavar="TEXT", help="the bare scene, for the goal-baseline projection")
+    command.add_argument("--projection", type=float, default=0.5, help="its strength, from 0 to 1 (default 0.5)")
+    command.add_argument("--templates", action="store_true", help="average each sentence over four phrasings")
+    command.add_argument("--window", type=int, default=1, metavar="K", help="frames a reward (default 1)")
+    command.add_argument("--seed", type=int, help="default 0")
+    _work_options(command)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="intentlab", description="Edit zero-shot agents, audit CLIP rewards and steer in words.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        made = commands.add_parser(name, help=summary, description=summary)
+        made.add_argument("--json", action="store_true", help="print one JSON object")
+        made.set_defaults(module=module)
+        return made
+
+    tasks = command("tasks", "listing", "list an agent's tasks, and the forms of their names")
+    tasks.add_argument("--agent", default="walker", help="walker (default), a hub name or a folder")
+
+    rollout = command("rollout", "steering", "run a goal or a saved edit, and score it under every task")
+    rollout.add_argument("goal", help=f"{GOAL}, or an edit's .json file")
+    _steering_options(rollout)
+
+    edit = command("edit", "steering", "remove unwanted behaviour from a goal, with no retraining")
+    edit.add_argument("goal", help=GOAL)
+    edit.add_argument("--avoid", action="append", required=True, metavar="GOAL", help="may be repeated")
+    edit.add_argument("--method", choices=["guarded", "bisection"], help="default guarded")
+    edit.add_argument("--floor", type=float, help="share of the wanted return to keep (default 0.9)")
+    edit.add_argument("--target", type=float, help="share of the unwanted return to get down to (default 0.5)")
+    edit.add_argument("--rounds", type=int, help="of local search (default 10)")
+    edit.add_argument("--objective", choices=["return", "observer"], help="what the search lowers (default return)")
+    edit.add_argument("--search-seed", type=int, help="default 0")
+    edit.add_argument("--no-observer", dest="observer", action="store_false", help="skip the observer")
+    _steering_options(edit)
+
+    tables = command("tables", "listing", "the IIP paper's tables and counts from a CSV of edits")
+    tables.add_argument("results", help="in the columns of reports/default/edits_guarded.csv")
+    tables.add_argument("--out", metavar="DIR", help="an empty folder for the tables as CSV, Markdown and LaTeX")
+
+    audit = command("audit", "rewards", "is a sentence, scored by CLIP, a real reward?")
+    audit.add_argument("subject", help="an environment, a body (walker, humanoid), or a folder of videos")
+    audit.add_argument("--truth", metavar="TASK", help="for a body: the task that the sentence should mean")
+    audit.add_argument(
+        "--returns", metavar="CSV", help="for videos: columns video and return (default FOLDER/returns.csv)"
+    )
+    audit.add_argument("--episodes", type=int, help="for the published metric (default 30)")
+    audit.add_argument("--segments", type=int, help="for the controlled metric (default 96)")
+    _prompt_options(audit)
+    _agent_options(audit)
+
+    train = command("train", "rewards", "train on a sentence, beside a constant-reward control")
+    train.add_argument("env", help="one of the InfeRL paper's environments, or any Gymnasium id that renders")
+    train.add_argument("--algo", choices=["ppo", "dqn"], help="default ppo")
+    train.add_argument("--steps", type=int, help="default 60000")
+    ending = train.add_mutually_exclusive_group()
+    ending.add_argument("--horizon", type=int, help="steps in every episode (default 200)")
+    ending.add_argument("--terminate", action="store_true", help="the paper's protocol: a failure ends the episode")
+    train.add_argument("--form", choices=["past", "future"], default="past", help="of the window (default past)")
+    train.add_argument("--augmented", action="store_true", help="show the policy the whole window's observations")
+    train.add_argument("--scale", type=float, help="the paper's α (default 1)")
+    train.add_argument("--scoring", choices=["surrogate", "exact"], help="default surrogate")
+    train.add_argument("--labels", type=int, help="the surrogate's budget of frames (default 840)")
+    train.add_argument("--try-on", metavar="TEXT", help="after training on several prompts, try this one")
+    _prompt_options(train)
+
+    why = command("why", "study", "trace a table or figure back to its parameters and weights")
+    why.add_argument("file")
+
+    verify = command("verify", "study", "name every result that is stale, missing or altered")
+    verify.add_argument("--preset", help="default: each preset that has data")
+    verify.add_argument("--recompute", type=int, default=0, metavar="N", help="also rerun N random jobs and compare")
+    verify.add_argument("--seed", type=int, help="for choosing those jobs")
+
+    command("init", "study", "lay out a new study").add_argument("folder")
+    command("doctor", "doctor", "check rendering, models, optional packages and disk space")
+    return top
+
+
+def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of the options that were set. The rest keep the defaults of the Python functions."""
+    return {name: value for name in names if (value := getattr(options, name)) is not None}

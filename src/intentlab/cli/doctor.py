@@ -1,0 +1,93 @@
+"""`doctor`: what is missing, and the remedy for each. It downloads nothing."""
+
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from huggingface_hub import try_to_load_from_cache
+
+from intentlab import cache
+from intentlab.agents.load import load_agent
+from intentlab.agents.sources import BUILT_IN
+from intentlab.bodies.humanoid import installed_xml
+from intentlab.cli.answer import Answer
+from intentlab.errors import InputError
+from intentlab.goals.pose_index import load_index
+from intentlab.vision import gl, weights
+from intentlab.vision.encoder import Clip
+
+CLIP_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
+NEEDED_GB = 2
+UPSTREAM = "Install it as https://github.com/facebookresearch/metamotivo says. Never install PyPI's 'humenv'."
+# In its own process, since a broken driver can crash one.
+RENDER = (
+    "from intentlab.bodies.walker import Walker; from intentlab.goals.portraits import Studio; "
+    "body = Walker(); assert Studio(body).portrait(body.start([0])[0][0]).std() > 0, 'the frame is blank'"
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    required: bool
+    detail: str
+    remedy: str
+
+
+def _rendering() -> Check:
+    done = subprocess.run([sys.executable, "-c", RENDER], capture_output=True, text=True)
+    cause = (done.stderr.strip().splitlines() or ["the driver crashed"])[-1].partition("; on Debian")[0]
+    return Check(
+        "rendering", not done.returncode, True, cause if done.returncode else gl.backend(), f"Run: {gl.REMEDY}"
+    )
+
+
+def _walker() -> Check:
+    try:
+        load_index(BUILT_IN, agent := load_agent(), Clip())
+    except InputError as error:
+        return Check("built-in walker", False, True, str(error), "Reinstall intentlab.")
+    return Check("built-in walker", True, True, f"weights {agent.identity[:12]}", "")
+
+
+def _clip() -> Check:
+    path = try_to_load_from_cache(CLIP_REPOSITORY, weights.WEIGHTS_FILE)
+    if not isinstance(path, str):
+        return Check(
+            "CLIP", False, False, "not downloaded yet", "It downloads on first use (600 MB from huggingface.co)."
+        )
+    sound = cache.large_file_sha256(Path(path)) == weights.DEFAULT_SHA256
+    detail = weights.DEFAULT_MODEL if sound else "the weights have the wrong hash"
+    return Check("CLIP", sound, True, detail, f"Delete {Path(path).resolve()}, and it will download again.")
+
+
+def _optional() -> list[Check]:
+    try:
+        robot = str(installed_xml())
+    except InputError:
+        robot = ""
+    found = bool(find_spec("metamotivo"))
+    return [
+        Check("metamotivo", found, False, "installed" if found else "not installed", UPSTREAM),
+        Check("HumEnv's robot.xml", bool(robot), False, robot or "not installed", UPSTREAM),
+    ]
+
+
+def _disk(name: str, folder: Path, remedy: str) -> Check:
+    free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free / 1e9
+    return Check(name, free >= NEEDED_GB, True, f"{free:.1f} GB free at {folder}", f"Free {NEEDED_GB} GB, or {remedy}.")
+
+
+def doctor(_: Namespace) -> Answer:
+    disks = _disk("disk", Path.cwd(), "work elsewhere"), _disk("cache disk", cache.folder(), "set INTENTLAB_CACHE")
+    checks, lines = [_rendering(), _walker(), _clip(), *_optional(), *disks], []
+    for check in checks:
+        lines.append(f"{'ok' if check.ok else 'FAILED' if check.required else 'absent':7}{check.name}: {check.detail}")
+        lines += [f"       {check.remedy}"] * (not check.ok)
+    ok = all(check.ok or not check.required for check in checks)
+    return Answer({"ok": ok, "checks": checks}, lines, status=int(not ok))

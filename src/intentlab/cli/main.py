@@ -1,0 +1,31 @@
+"""The `intentlab` command. Nothing heavy is imported before the arguments are read."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from importlib import import_module
+
+from intentlab.cli.arguments import parser
+from intentlab.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    as_json = "--json" in (sys.argv if argv is None else argv)
+    try:
+        options = parser().parse_args(argv)
+        with redirect_stdout(sys.stderr):  # whatever a library prints is not part of the answer
+            answer = getattr(import_module(f"intentlab.cli.{options.module}"), options.command)(options)
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        if as_json:
+            print(json.dumps({"error": str(error)}))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    print(answer.as_json() if options.json else answer.text)
+    return answer.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,40 @@
+"""An observer together with the goals that it considers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentlab.agents.rollouts import Episodes
+from intentlab.arrays import Array
+from intentlab.editing import observer
+from intentlab.editing.observer import Observer
+from intentlab.goals.resolve import Goal, Goals
+from intentlab.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Audience:
+    observer: Observer
+    hypotheses: list[Task]  # the standard tasks, and then any others
+    standard: list[Task]
+
+    def watch(self, episodes: Episodes) -> Array:
+        """The posterior (episodes, windows, hypotheses)."""
+        return self.observer.watch(episodes, self.standard)
+
+    def places(self, goals: Sequence[Goal]) -> list[int]:
+        return [self.hypotheses.index(goal.task) for goal in goals]
+
+
+def standard_plans(goals: Goals, plans: int) -> Array:
+    return observer.plan(goals.agent, goals.vectors_or_zero(goals.standard), [g.task for g in goals.standard], plans)
+
+
+def audience(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> Audience:
+    """`plans` are for the standard tasks. Those of `others` that are not among them are planned for here."""
+    standard = [goal.task for goal in goals.standard]
+    new = list({goal.task: goal for goal in others if goal.task not in standard}.values())
+    if new:
+        plans = np.concatenate([plans, observer.plan(goals.agent, goals.vectors(new), standard, plans.shape[1])])
+    return Audience(observer.fit(plans), standard + [goal.task for goal in new], standard)

@@ -1,0 +1,48 @@
+"""Checking an edit's sentences and images with exact CLIP, in place of the surrogate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentlab.agents.rollouts import EPISODE_STEPS, roll
+from intentlab.arrays import Array
+from intentlab.editing.outcomes import LIVE_RETURN
+from intentlab.goals.resolve import Goal, Goals
+from intentlab.intervals import Estimate, mean_interval
+
+FRAMES = 48  # of the base and of the edit
+
+
+@dataclass(frozen=True)
+class ExactCheck:
+    """Returns estimated from a seeded sample of rendered frames."""
+
+    name: str
+    base: Estimate
+    edited: Estimate
+    holds: bool
+
+
+class ExactJudge:
+    def __init__(self, goals: Goals, pair: Sequence[Goal], seeds: Sequence[int], floor: float) -> None:
+        self._goals, self._pair, self._seeds, self._floor = goals, pair, seeds, floor
+        self._known: dict[bytes, Array] = {}
+
+    def _embeddings(self, z: Array) -> Array:
+        if z.tobytes() not in self._known:
+            qpos, words = roll(self._goals.agent, z, self._seeds).flat.qpos, self._goals.words
+            rows = np.random.default_rng(0).choice(len(qpos), FRAMES, replace=False)
+            self._known[z.tobytes()] = words.studio.embed(words.clip, qpos[rows])
+        return self._known[z.tobytes()]
+
+    def __call__(self, base: Array, edited: Array) -> list[ExactCheck]:
+        """A wanted pose fails if it is clearly under the floor. An unwanted one fails unless it is less, or absent."""
+        checks = []
+        for at, goal in enumerate(self._pair):
+            if goal.reading:
+                rewards = (goal.reading.exact(self._embeddings(z)) for z in (base, edited))
+                before, after = (mean_interval(EPISODE_STEPS * sample) for sample in rewards)
+                holds = after.mean < max(before.mean, LIVE_RETURN) if at else after.high >= self._floor * before.low
+                checks.append(ExactCheck(goal.name, before, after, holds))
+        return checks
