@@ -3,7 +3,7 @@ rule base:
     log:
         f"logs/{study.preset}/base.log",
     conda:
-        "intentlab"
+        "../envs/intentlab.yaml"
     threads: 1
     params:
         command=study.command,

@@ -10,7 +10,7 @@ for part, section in study.plan.parts.items():
         log:
             f"logs/{study.preset}/{part}.log",
         conda:
-            "intentlab"
+            "../envs/intentlab.yaml"
         params:
             command=study.command,
         shell:

@@ -184,7 +184,8 @@ class Trainer:
         if actor_too:
             self.actor_optimiser.zero_grad()
             self.nets.heads.requires_grad_(False)
-            effort = self.recipe.effort * float(np.interp(self.rounds, [100, 400], [0.3, 1]))  # explore first
+            # Torque is cheap while the agent explores, and dear at the end, so that a pose is held relaxed.
+            effort = self.recipe.effort * float(np.interp(self.rounds, [100, 400, 550, 600], [0.3, 1, 1, 3]))
             losses.actor_loss(self.nets, batch, self.recipe.practice_share, effort).backward()
             self.nets.heads.requires_grad_(True)
             self.actor_optimiser.step()

@@ -1,0 +1,112 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import intentlab
+from intentlab.cli.main import main
+from intentlab.pipeline import template
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = Path(os.environ.get("INTENTLAB_REFERENCE", ROOT.parent / "shared" / "reference"))
+HOSTILE = '=1+1 <script>alert("x")</script> \\input{a} $(touch pwned) `id` ../../x | 猫 a person sitting'
+
+
+class Study:
+    """A folder laid out by `init`, and the commands that a user would run in it."""
+
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        identity = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        self.environment = os.environ | {"PATH": path} | identity | environment
+
+    def start(self, *command, **options):
+        return subprocess.Popen(command, cwd=self.folder, env=self.environment, text=True, **options)
+
+    def run(self, *command, status=0):
+        process = self.start(*command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        output = process.communicate()[0]
+        assert process.returncode == status, output[-4000:]
+        return output
+
+    def build(self, *more):
+        return self.run("snakemake", *more, "--config", "preset=smoke")
+
+    def change(self, old, new):
+        path = self.folder / "params.yaml"
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def finished(self, preset="smoke"):
+        """When each job's record was written."""
+        records = (self.folder / "data" / preset / "records").glob("*/*.json")
+        return {f"{path.parent.name}/{path.stem}": json.loads(path.read_text())["finished"] for path in records}
+
+    def tables(self, preset="smoke"):
+        report = self.folder / "reports" / preset
+        return {
+            p.name: p.read_bytes() for p in [*report.glob("*.csv"), *report.glob("tables/*"), report / "metrics.json"]
+        }
+
+
+@pytest.fixture
+def study(tmp_path):
+    template.lay_out(tmp_path / "study")
+    return Study(tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def smoke(tmp_path_factory):
+    """The smoke preset, built once, with a hostile sentence among its prompts. Copy it before changing it."""
+    built = Study(tmp_path_factory.mktemp("smoke") / "a study")
+    template.lay_out(built.folder)
+    built.change(
+        "held_out: [a person sitting on the floor]", f"held_out: [a person sitting on the floor, {json.dumps(HOSTILE)}]"
+    )
+    built.change("prompts: [keep the pole upright., ", f"prompts: [keep the pole upright., {json.dumps(HOSTILE)}, ")
+    built.build()
+    return built
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in an empty folder. Returns its JSON or, for bad input, its one message."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        code = main([*map(str, arguments), "--json"])
+        out, err = capsys.readouterr()
+        assert code == status, err
+        if status != 2:
+            return json.loads(out)
+        assert err.count("error: ") == 1 and "Traceback" not in err
+        return json.loads(out)["error"]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def walker():
+    return intentlab.load_agent()
+
+
+@pytest.fixture(scope="session")
+def clip():
+    return intentlab.Clip()
+
+
+@pytest.fixture(scope="session")
+def robot_xml():
+    path = REFERENCE / "humenv" / "robot.xml"
+    if not path.exists():
+        pytest.skip(f"HumEnv's robot.xml is not at {path}; set INTENTLAB_REFERENCE")
+    return path

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import intentlab
+from intentlab.auditing.audit import audit_prompts
+from intentlab.auditing.collect import Collection, gather
+from intentlab.auditing.evidence import Footage
+from intentlab.auditing.markov import markov_gap
+from intentlab.auditing.monotonicity import Monotonicity, monotonicity
+from intentlab.auditing.verdicts import halves, judge
+from intentlab.vision import unrelated
+from intentlab.vision.prompts import Prompt
+from intentlab.vision.video import write_video
+
+OUTSIDE_THE_BANK = [
+    "a bowl of soup",
+    "a tropical beach",
+    "a golden retriever",
+    "the history of opera",
+    "a stack of pancakes",
+    "a city skyline at dusk",
+    "quarterly tax returns",
+    "a red sports car",
+    "a bouquet of tulips",
+    "an old leather armchair",
+    "a parrot eating seeds",
+    "a steaming bath",
+]
+UPRIGHT = Prompt("a pole standing upright on a cart", contrast="a pole leaning over on a cart")
+
+
+def test_the_metrics_on_a_worked_example():
+    # Of the 5 pairs that differ in truth, 3 agree, 1 disagrees, and 1 is tied in the inferred return.
+    found = monotonicity(np.array([1, 2, 2, 3]), np.array([1, 3, 5, 3]))
+    assert found.pairwise_agreement == pytest.approx(3 / 5)
+    assert found.kendall_tau == pytest.approx((3 - 1) / 5)
+    assert found.spearman_rho == pytest.approx(0.5)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 50)), min_size=4, max_size=30))
+def test_the_metrics_see_only_order(pairs):
+    true, inferred = np.array(pairs, float).T
+    assume(np.ptp(true) and np.ptp(inferred))
+    found = monotonicity(true, inferred)
+    assert monotonicity(3 * true - 7, np.exp(inferred / 10)) == found
+    assert monotonicity(true, -inferred).kendall_tau == pytest.approx(-found.kendall_tau)
+    assert -1 - 1e-9 <= found.tau_low <= found.tau_high <= 1 + 1e-9
+
+
+def test_constant_returns_are_undefined():
+    assert monotonicity(np.ones(5), np.arange(5)) == monotonicity(np.arange(5), np.ones(5)) == Monotonicity()
+    assert "undefined" in judge(np.ones(9), np.arange(9), np.ones((9, 2))).reason
+
+
+@given(st.lists(st.integers(0, 8), min_size=2, max_size=40))
+def test_the_halves_are_disjoint_and_whole(truths):
+    ranking, reporting = halves(np.array(truths))
+    assert sorted([*ranking, *reporting]) == list(range(len(truths)))
+
+
+def test_the_markov_gap_of_a_mean_of_independent_frames():
+    single = np.random.default_rng(0).normal(size=4000)
+    footage = Footage(np.zeros((4000, 1)), np.full(40, 100), np.zeros(40))
+    assert markov_gap(footage, single, single) == pytest.approx(0, abs=1e-9)
+    assert markov_gap(footage, single, np.convolve(single, np.ones(4) / 4)[:4000]) == pytest.approx(3 / 4, abs=0.04)
+
+
+@pytest.fixture(scope="module")
+def cartpole(clip):
+    return gather("CartPole", clip, Collection(episodes=12))
+
+
+def test_length_fools_the_published_metric_and_not_the_verdict(cartpole, clip):
+    assert not set(OUTSIDE_THE_BANK) & set(unrelated.BANK)
+    result = audit_prompts(cartpole, [*map(Prompt, OUTSIDE_THE_BANK), UPRIGHT], clip)
+    *unrelated_prompts, real = result.prompts
+    assert result.constant.kendall_tau >= 0.95 and unrelated_prompts[0].published.kendall_tau > 0.9
+    assert sum(prompt.verdict == "informative" for prompt in unrelated_prompts) <= 2
+    assert (real.verdict, real.rank) == ("informative", 1)
+    assert len(set(cartpole.controlled.lengths)) == 1 and len(set(result.truths)) > 4
+    upright = cartpole.controlled.scenes[:, 2]
+    assert upright[real.highest].min() > 0.95 > upright[real.lowest].max()
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [(1, "informative"), (-1, "reversed"), (0, "uninformative")])
+def test_the_true_score_plus_noise(cartpole, clip, sign, verdict):
+    segments = cartpole.controlled
+    bank = segments.returns(segments.embeddings @ clip.texts(unrelated.BANK).T)
+    noise = np.random.default_rng(0).normal(0, 0.5 * segments.truths.std(), len(segments.truths))
+    assert judge(segments.truths, sign * segments.truths + noise, bank).verdict == verdict
+
+
+@pytest.fixture
+def recordings(tmp_path):
+    """Videos of a pole that leans further in each, and whose length says nothing."""
+    env, rows = intentlab.make_env("CartPole"), []
+    for number in range(16):
+        env.unwrapped.state, length = np.array([0, 0, number / 15, 0]), 2 + number % 3
+        write_video(tmp_path / "videos" / f"take {number}.mp4", [env.render()] * length, 10)
+        rows.append(f"take {number}.mp4;{length * (15 - number)},5")
+    (tmp_path / "videos" / "returns.csv").write_text("\ufeffMy takes\nVideo;Return\n" + "\n".join(rows))
+    return tmp_path / "videos"
+
+
+def test_a_folder_of_videos(cli, recordings):
+    result = cli("audit", recordings, "--prompt", UPRIGHT.text, "--contrast", UPRIGHT.contrast)
+    assert result["prompts"][0]["controlled"]["kendall_tau"] > 0.4 > result["constant"]["kendall_tau"]
+    assert (recordings.parent / result["out"] / "highest-0.jpg").exists()
+    (recordings / "take 3.mp4").write_text("not a video")
+    assert "take 3.mp4 as a video" in cli("audit", recordings, "--prompt", "a pole", status=2)
+    (recordings / "take 3.mp4").unlink()
+    assert "line 6: video 'take 3.mp4' is not in" in cli("audit", recordings, "--prompt", "a pole", status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("CartPole", "--prompt", ""), "empty"),
+        (("CartPole", "--prompt", "pole " * 80), "77 tokens"),
+        (("Cartpole", "--prompt", "a pole"), "'CartPole'"),
+        (("GymV26Environment-v0", "--prompt", "a pole"), "cannot make"),
+        (("walker", "--prompt", "a person"), "--truth"),
+        (("CartPole", "--prompt", "a pole", "--segments", 10**6), "between 8 and 2000"),
+    ],
+)
+def test_bad_input(cli, arguments, message):
+    assert message in cli("audit", *arguments, status=2)

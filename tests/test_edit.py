@@ -1,0 +1,130 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import intentlab
+from intentlab.agents.rollouts import roll
+from intentlab.agents.sources import BUILT_IN
+from intentlab.agents.walker import WalkerAgent
+from intentlab.api import workbench
+from intentlab.editing.audience import audience
+from intentlab.goals.embedding import Embedding
+from intentlab.vision.video import read_video
+from intentlab.vision.weights import DEFAULT_MODEL
+
+PAIR = ("move-ego-0-0", "--avoid", "move-ego-0-1")
+
+
+def test_a_guarded_edit_is_clean_saved_filmed_and_replayed(cli):
+    edit = cli("edit", *PAIR, "--seeds", 0, 1, 2)
+    wanted, (unwanted,) = edit["wanted"], edit["unwanted"]
+    assert edit["status"] == "edited"
+    assert wanted["edited"] >= 0.9 * wanted["base"] and unwanted["edited"] <= 0.55 * unwanted["base"]
+    assert len({seed for seeds in edit["seeds"].values() for seed in seeds}) == sum(map(len, edit["seeds"].values()))
+    assert max(edit["terms"][1], key=lambda term: term["base"] - term["edited"])["name"] == "angle_reward"
+    frames = list(read_video(Path(edit["video"])))
+    assert frames[0].shape == (256, 512, 3) and (frames[0] != frames[-1]).any()
+    replay = cli("rollout", edit["edit"], "--seeds", 0, 1, 2, "--no-video")["returns"]
+    assert (replay["move-ego-0-0"], replay["move-ego-0-1"]) == pytest.approx((wanted["edited"], unwanted["edited"]))
+    again = intentlab.edit("move-ego-0-0", "move-ego-0-1", seeds=[9], observer=False)
+    assert (intentlab.load_edit(edit["edit"]).tensor().numpy() == again.vector).all()
+
+
+def test_bisection_does_not_renormalise(cli):
+    edit = cli("edit", *PAIR, "--method", "bisection", "--seeds", 0, "--no-video", "--no-observer")
+    expected = intentlab.embed("move-ego-0-0") - edit["trace"]["lambdas"][-1] * intentlab.embed("move-ego-0-1")
+    np.testing.assert_allclose(edit["vector"], expected, atol=1e-5)
+    assert edit["trace"]["lambdas"][:2] == [0, 0.5] and edit["trace"]["target"] == edit["trace"]["base"] / 2
+
+
+def test_absent_and_conflicting_goals_leave_the_vector_alone():
+    absent = intentlab.edit("move-ego-0-0", "lieonground-up", observer=False)
+    conflict = intentlab.edit("kneel", "kneel~small_control", rounds=1, floor=0.97, observer=False)
+    assert (absent.status, conflict.status) == ("absent", "unchanged")
+    assert conflict.wanted.base == conflict.wanted.edited
+
+
+def test_several_goals_at_once():
+    edit = intentlab.edit("move-ego-0-0", ["move-ego-0-1", "move-ego-0-2", "lieonground-up"], observer=False)
+    assert edit.wanted.edited >= 0.9 * edit.wanted.base
+    assert all(goal.edited < 0.8 * goal.base for goal in edit.unwanted[:2])
+
+
+def test_the_observers_belief_can_be_the_objective():
+    edit = intentlab.edit("move-ego-0-1", "move-ego-0-2", objective="observer", rounds=2)
+    wanted, unwanted = edit.beliefs
+    assert edit.status in ("edited", "partial") and "observer" in edit.reason
+    assert np.mean(unwanted.edited) < np.mean(unwanted.base) and np.mean(wanted.edited) > 0.3
+
+
+def test_the_observer_names_the_goal_from_behaviour_alone(walker):
+    goals = workbench.goals_of(walker, DEFAULT_MODEL, Embedding())
+    watching, tasks = audience(goals, workbench.observer_plans(goals)), [goal.task for goal in goals.standard]
+    episodes = roll(walker, goals.vectors(goals.standard), [600] * len(tasks))
+    posterior, competent = watching.watch(episodes), np.diag(episodes.returns(tasks)) >= 150
+    np.testing.assert_allclose(posterior.sum(axis=2), 1)
+    assert (posterior[:, -1].argmax(axis=1) == np.arange(len(tasks)))[competent].mean() >= 0.8
+    assert np.diag(posterior[:, -1]).mean() > np.diag(posterior[:, 0]).mean()
+
+
+def test_a_diverged_episode_is_counted_and_spoils_no_other():
+    agent = WalkerAgent(BUILT_IN, "flung")
+    start = agent.body.start
+
+    def flung(seeds):
+        qpos, qvel = start(seeds)
+        qvel[np.equal(seeds, 1)] = 1e12
+        return qpos, qvel
+
+    agent.body.start = flung
+    result = intentlab.rollout("kneel", agent=agent, seeds=[0, 1, 2])
+    assert result.diverged == 1 and result.returns == intentlab.rollout("kneel", seeds=[0, 2]).returns
+
+
+def test_an_edit_for_another_agent_or_version_is_refused(cli, tmp_path):
+    intentlab.edit("move-ego-0-0", "headstand", seeds=[0], observer=False, out=tmp_path / "made", video=False)
+    saved = json.loads((tmp_path / "made" / "edit.json").read_text())
+    for change, message in (
+        ({"agent": {"name": "other", "identity": "0" * 64}}, "made for the agent other"),
+        ({"version": 2}, "format version 2"),
+        ({"vector": [1, 2]}, "not 64 numbers"),
+    ):
+        (tmp_path / "bad.json").write_text(json.dumps(saved | change))
+        assert message in cli("rollout", "bad.json", status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("edit", "move-ego-0-1", "--avoid", "move-ego-0-1.0"), "the wanted goal itself"),
+        (("edit", "kneel", "--avoid", "crouch-7"), "zero on every inference state"),
+        (("edit", *PAIR, "--floor", 0), "(0, 1]"),
+        (("edit", *PAIR, "--floor", "nan"), "(0, 1]"),
+        (("edit", *PAIR, "--floor", 1.2), "(0, 1]"),
+        (("edit", *PAIR, "--method", "bisect"), "'bisection'"),
+        (("edit", *PAIR, "--avoid", "bow", "--method", "bisection"), "avoids one goal"),
+        (("rollout", "sitongruond"), "'sitongruond'; the nearest valid choice is 'sitonground'"),
+        (("rollout", "move-ego-90-2"), "0 or 180"),
+        (("rollout", "a person sitting"), "text:a person sitting"),
+        (("rollout", "kneel", "--seeds", -1), "between 0 and"),
+        (("rollout", "kneel", "--agent", "waker"), "'walker'"),
+        (("rollout", "text:  "), "empty"),
+        (("rollout", "image:nowhere.png"), "no image file"),
+    ],
+)
+def test_bad_input_gives_one_message_and_leaves_nothing(cli, tmp_path, arguments, message):
+    assert message in cli(*arguments, status=2)
+    assert not list(tmp_path.iterdir())
+
+
+def test_results_are_never_overwritten(cli, tmp_path):
+    (tmp_path / "rollout.json").write_text("mine")
+    assert "not empty" in cli("rollout", "kneel", "--out", tmp_path, status=2)
+    assert (tmp_path / "rollout.json").read_text() == "mine"
+
+
+def test_tasks_lists_each_bodys_names(cli):
+    assert len(cli("tasks")["tasks"]) >= 20
+    assert len(cli("tasks", "--agent", "metamotivo-S-1")["tasks"]) == 45

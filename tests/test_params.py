@@ -1,0 +1,79 @@
+import pytest
+from conftest import ROOT
+
+import intentlab
+from intentlab.config.load import load_params
+from intentlab.pipeline.plan import make_plan
+
+CLEAN = (ROOT / "params.yaml").read_text()
+
+
+def load(tmp_path, text):
+    (tmp_path / "params.yaml").write_bytes(text.encode())
+    return load_params(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("tolerance: 0.1", "tolerance: 1e-01"),
+        "---\n\n" + CLEAN,
+    ],
+    ids=["mark", "crlf", "exponent", "document start"],
+)
+def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
+    assert load(tmp_path, saved) == load(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("tolerance:", "tolerence:", "unknown key 'bisection.tolerence'; the nearest valid choice is 'tolerance'"),
+        ("\nguarded:", "\nGuarded:", "unknown key 'Guarded'; the nearest valid choice is 'guarded'"),
+        (
+            "contrast: a diagonal",
+            "contrats: a diagonal",
+            "'audits[1].prompts[4].contrats'; the nearest valid choice is 'contrast'",
+        ),
+        ("floor: 0.9", "floor: 1.5", "guarded.floor is 1.5, but must be at most 1"),
+        ("floor: 0.9", "floor: 0,9", "guarded.floor is '0,9'"),
+        ("floor: 0.9", "floor: .nan", "guarded.floor is nan"),
+        ("floor: 0.9", "floor: 0.9\n  floor: 0.8", 'duplicate key "floor"'),
+        (
+            "sampling: stream",
+            "sampling: publish",
+            "unknown pairs.sampling 'publish'; the nearest valid choice is 'published'",
+        ),
+        ("seeds: [0, 1, 2, 3, 4]", "seeds: [0, 0]", "0 is listed twice"),
+        ("max_steps: 6,", "max_steps: 0,", "preset smoke: bisection.max_steps is 0, but must be at least 1"),
+        ("  per_task: 3", "\tper_task: 3", "line 18: not valid YAML"),
+        ("version: 1", "version: 2", "version is 2"),
+        (
+            "tasks: null",
+            "tasks: [kneel, bwo, bow, jump-2]",
+            "unknown walker task 'bwo'; the nearest valid choice is 'bow'",
+        ),
+        ("per_task: 3", "per_task: 28", "must be at most 27"),
+        ("env: Walker2d\n", "env: Walker2D\n", "'Walker2d'"),
+        ("[*upright], true_reward", "[*upright], algos: [dqn], true_reward", "DQN needs discrete actions"),
+        ("episodes: 30\n  max_steps: 100", "episodes: 1000\n  max_steps: 1000", "the limit is 200000"),
+        ("seed: 42", "seed: !!python/object/apply:os.getpid []", "not valid YAML"),
+    ],
+)
+def test_a_mistake_is_named_before_any_work(tmp_path, old, new, message):
+    assert old in CLEAN
+    (tmp_path / "params.yaml").write_text(CLEAN.replace(old, new, 1))
+    with pytest.raises(intentlab.InputError) as caught:
+        make_plan(tmp_path)
+    assert message in str(caught.value)
+
+
+def test_snakemake_gives_that_one_message_and_refuses_overrides(study):
+    assert "takes only 'preset'" in study.run("snakemake", "--config", "seed=1", status=2)
+    assert "nearest valid choice is 'smoke'" in study.run("snakemake", "--config", "preset=smok", status=2)
+    study.change("tolerance:", "tolerence:")
+    output = study.run("snakemake", status=2)
+    assert output.count("tolerence") == 1 and "Traceback" not in output
+    assert not (study.folder / "data").exists()

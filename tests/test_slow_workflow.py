@@ -1,0 +1,151 @@
+"""Trials that build the smoke preset again and again: `make test-slow`."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import time
+
+import pytest
+from conftest import ROOT, Study
+
+from intentlab.pipeline.plan import make_plan
+
+pytestmark = pytest.mark.slow
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+SMOKE = ("snakemake", "--config", "preset=smoke")
+
+
+def twin(smoke, folder, **environment):
+    """The same study with no results."""
+    made = shutil.ignore_patterns("data", "reports", "logs", ".snakemake")
+    return Study(shutil.copytree(smoke.folder, folder, ignore=made), **environment)
+
+
+def as_default(study):
+    """Makes the smoke settings the default preset's, which is the one that the root dvc.yaml builds."""
+    from ruamel.yaml import YAML
+
+    from intentlab.config.load import load_params
+
+    YAML().dump(
+        load_params(study.folder / "params.yaml", "smoke").model_dump() | {"presets": {"smoke": None}},
+        study.folder / "params.yaml",
+    )
+
+
+def test_one_core_and_an_empty_cache_give_the_same_results_as_two(smoke, tmp_path):
+    alone = twin(smoke, tmp_path / "alone", INTENTLAB_CACHE=str(tmp_path / "cache"))
+    alone.build("--cores", "1")
+    assert alone.tables() == smoke.tables()
+    for record in smoke.folder.glob("data/smoke/records/*/*.json"):
+        if record.parent.name != "report":
+            again = alone.folder / record.relative_to(smoke.folder)
+            assert json.loads(again.read_text())["files"] == json.loads(record.read_text())["files"], record
+
+
+def test_five_kills_and_then_two_runs_at_once(smoke, tmp_path):
+    study, total = twin(smoke, tmp_path / "killed", INTENTLAB_CACHE=str(tmp_path / "cache")), len(smoke.finished())
+    kept = {}
+    for number, share in enumerate((0.1, 0.25, 0.4, 0.55, 0.7)):
+        run = study.start(*SMOKE, start_new_session=True, **QUIET)
+        while len(study.finished()) < max(share * total, len(kept) + 1):
+            assert run.poll() is None
+            time.sleep(0.1)
+        time.sleep(0.4 * number)
+        # Every other time, Snakemake alone dies and its jobs run on.
+        (os.kill if number % 2 else os.killpg)(run.pid, signal.SIGKILL)
+        run.wait()
+        assert kept.items() <= study.finished().items()
+        kept = study.finished()
+    assert [run.wait() for run in [study.start(*SMOKE, **QUIET) for _ in range(2)]] == [0, 0]
+    assert kept.items() <= study.finished().items() and study.tables() == smoke.tables()
+
+
+def test_one_seed_fewer_leaves_no_trace(smoke, tmp_path):
+    study = Study(shutil.copytree(smoke.folder, tmp_path / "copy"))
+    study.change("{seeds: [0, 1]}", "{seeds: [0, 1, 2]}")
+    study.build()
+    assert study.tables() != smoke.tables()
+    study.change("{seeds: [0, 1, 2]}", "{seeds: [0, 1]}")
+    study.build()
+    assert study.tables() == smoke.tables() and study.finished().keys() == smoke.finished().keys()
+
+
+def test_recomputing_agrees_and_catches_a_forgery_with_matching_hashes(smoke, tmp_path):
+    from intentlab import files
+    from intentlab.pipeline import verify
+
+    study = Study(shutil.copytree(smoke.folder, tmp_path / "copy"))
+    assert "3 recomputed: all sound" in study.run("intentlab", "verify", "--recompute", "3", "--seed", "0")
+    plan = make_plan(study.folder, "smoke")
+    job = next(job for job in plan.jobs.values() if job.rule == "survey")
+    forged, record = plan.layout.result(job.name) / "result.json", files.read_json(plan.layout.record(job.name))
+    files.write_json(forged, files.read_json(forged) | {"returns": [300]})
+    files.write_json(plan.layout.record(job.name), record | {"files": {"result.json": files.sha256(forged)}})
+    assert [problem.kind for problem in verify._recompute(job, plan)] == ["altered"]
+
+
+def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
+    study = Study(shutil.copytree(smoke.folder, tmp_path / "first"))
+    as_default(study)
+    study.run("snakemake")
+    built = study.finished("default")
+    study.run("dvc", "repro")
+    study.run("dvc", "repro", "presets/dvc.yaml:build@smoke")
+    assert study.finished("default") == built and study.finished() and "didn't change" in study.run("dvc", "repro")
+    study.run("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "shelf"))
+    study.run("git", "add", "--all")
+    study.run("git", "commit", "--message", "Results")
+    study.run("dvc", "push")
+
+    study.run("git", "clone", ".", str(tmp_path / "second"))
+    clone = Study(tmp_path / "second")
+    clone.run("dvc", "pull")
+    assert "Nothing to be done" in clone.run("snakemake") and "didn't change" in clone.run("dvc", "repro")
+    assert "index.html" in clone.run("dvc", "plots", "show")
+    clone.run("dvc", "exp", "run", "-S", "bisection.target=2e-05")
+    rerun = {name.partition("/")[0] for name in clone.finished("default").keys() - built.keys()}
+    assert rerun == {"bisect", "evaluate", "film", "edit_section", "report"}
+    assert "bisection.target" in clone.run("dvc", "params", "diff")
+    assert "editing." in clone.run("dvc", "metrics", "diff")
+    assert clone.finished() == study.finished()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(smoke, tmp_path, source):
+    """Into a new environment, which borrows this one's dependencies."""
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    package = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, **QUIET)
+        (package,) = tmp_path.glob("*.whl")
+    user = Study(tmp_path)
+    user.environment["PATH"] = f"{tmp_path / 'env' / 'bin'}{os.pathsep}{user.environment['PATH']}"
+    user.run("pip", "install", "--no-deps", "--ignore-installed", str(package))
+    assert str(packages) in user.run("python", "-c", "import intentlab; print(intentlab.__file__)")
+    assert "edited" in user.run("intentlab", "edit", "move-ego-0-0", "--avoid", "move-ego-0-1", "--seeds", "0")
+    assert "verdict" in user.run(
+        "intentlab", "audit", "CartPole", "--prompt", "a pole", "--episodes", "4", "--segments", "8"
+    )
+    user.run("intentlab", "init", "mine")
+    user.folder = tmp_path / "mine"
+    shutil.copy(smoke.folder / "params.yaml", user.folder)
+    shutil.copytree(smoke.folder / "data" / "store", user.folder / "data" / "store")
+    as_default(user)
+    user.run("python", "-m", "snakemake")
+    user.run("dvc", "repro")
+    assert user.tables("default") == smoke.tables()
+
+
+def test_the_committed_results_match_the_code():
+    plan, keys = make_plan(ROOT), json.loads((ROOT / "reports" / "default" / "keys.json").read_text())
+    assert keys["report"] == plan.full_report.key
+    for preset in ("default", "paper"):
+        recorded = json.loads((ROOT / "reports" / preset / "provenance.json").read_text())["records"]
+        assert recorded.keys() <= make_plan(ROOT, preset).jobs.keys()

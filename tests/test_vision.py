@@ -1,0 +1,88 @@
+import gymnasium as gym
+import numpy as np
+import open_clip
+import pytest
+import torch
+from PIL import Image
+
+import intentlab
+from intentlab.vision import weights
+from intentlab.vision.prompts import Prompt, Scorer, past_windows
+from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel
+
+FRAMES = np.random.default_rng(0).integers(0, 255, (3, 224, 224, 3), dtype=np.uint8)
+
+
+def test_embeddings_match_plain_open_clip(clip):
+    path, _ = weights.locate(weights.DEFAULT_MODEL)
+    model, _, transform = open_clip.create_model_and_transforms("ViT-B-32-quickgelu", pretrained=str(path))
+    with torch.no_grad():
+        images = model.eval().encode_image(torch.stack([transform(Image.fromarray(f)) for f in FRAMES]), normalize=True)
+        text = model.encode_text(open_clip.tokenize(["a cat"]), normalize=True)
+    np.testing.assert_allclose(clip.network.frames(FRAMES), images, atol=1e-5)
+    np.testing.assert_allclose(clip.network.texts(["a cat"]), text, atol=1e-5)
+
+
+def test_the_sides_of_a_wide_frame_are_seen(clip):
+    plain = np.full((100, 300, 3), 255, np.uint8)
+    plain[40:60, 140:160] = 0
+    marked = plain.copy()
+    marked[20:80, 5:60] = (255, 0, 0)
+    assert np.dot(*clip.frames([plain, marked])) < 0.99
+
+
+def test_the_cache_serves_repeats_and_recomputes_a_truncated_entry(clip, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTLAB_CACHE", str(tmp_path))
+    first, second = intentlab.Clip(), intentlab.Clip()
+    first.network = clip.network
+    embeddings = first.frames([FRAMES[0], FRAMES[1], FRAMES[0]])
+    assert (second.frames(FRAMES[:2]) == embeddings[:2]).all() and "network" not in vars(second)
+    entries = list(tmp_path.glob("embeddings/*/*/*"))
+    assert len(entries) == 2
+    entries[0].write_bytes(entries[0].read_bytes()[:1024])
+    np.testing.assert_allclose(first.frames(FRAMES[:2]), embeddings[:2], atol=1e-6)
+
+
+def test_other_weights_than_the_pinned_ones_are_refused():
+    with pytest.raises(intentlab.InputError, match=weights.DEFAULT_SHA256):
+        intentlab.Clip(sha256="0" * 64).texts(["a cat"])
+
+
+def test_bad_prompts_frames_and_models(clip):
+    assert clip.texts(["cat " * 75]).shape == (1, 512)
+    for bad, message in (
+        (lambda: clip.texts(["cat " * 76]), "limit of 77 tokens"),
+        (lambda: clip.texts([" "]), "empty"),
+        (lambda: clip.frames([np.zeros((8, 8, 3), np.uint8)]), "blank"),
+        (lambda: intentlab.Clip("ViT-B-32/opnai"), "'ViT-B-32/openai'"),
+        (lambda: intentlab.InferredReward(gym.make("CartPole-v1"), "a pole", clip), "cannot render"),
+    ):
+        with pytest.raises(intentlab.InputError, match=message):
+            bad()
+
+
+@pytest.mark.parametrize("strength", [0, 0.4, 1])
+def test_goal_baseline_projection_matches_its_definition(clip, strength):
+    seen, (goal, baseline) = clip.frames(FRAMES), clip.texts(["a tall pole", "a cart"])
+    line = (goal - baseline) / np.linalg.norm(goal - baseline)
+    projected = goal + np.outer((seen - goal) @ line, line)
+    expected = 1 - 0.5 * ((strength * projected + (1 - strength) * seen - goal) ** 2).sum(axis=1)
+    scorer = Scorer(clip, Prompt("a tall pole", baseline="a cart", projection=strength))
+    np.testing.assert_allclose(scorer(seen), expected, atol=1e-5)
+
+
+def test_a_window_is_the_normalised_mean():
+    embeddings = np.eye(4)
+    np.testing.assert_allclose(past_windows(embeddings, 2)[[0, 3]], [[1, 0, 0, 0], [0, 0, 0.5**0.5, 0.5**0.5]])
+
+
+def test_kernel_ridge_recovers_a_smooth_function_from_noisy_labels():
+    random = np.random.default_rng(0)
+    inputs = random.uniform(-1, 1, (400, 2))
+    truth = np.sin(3 * inputs[:, :1]) * inputs[:, 1:]
+    labelled = inputs[:300], truth[:300] + random.normal(0, 0.1, (300, 1))
+    errors = [
+        np.abs(KernelRidge(*labelled, k)(inputs[300:]) - truth[300:]).mean()
+        for k in (best_kernel(*labelled), Kernel(0.05, 1e-4))
+    ]
+    assert errors[0] < 0.04 < errors[1]

@@ -1,0 +1,125 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import intentlab
+from intentlab import files
+from intentlab.agents.rollouts import roll
+from intentlab.agents.sources import BUILT_IN
+from intentlab.agents.walker_training import trainer
+from intentlab.agents.walker_training.networks import Networks
+from intentlab.goals.embedding import Embedder, Embedding
+from intentlab.tasks.names import parse_task
+from intentlab.vision import gl
+
+UNSEEN = [500, 501, 502, 503, 504]
+
+
+def own_return(name):
+    return intentlab.rollout(name, seeds=UNSEEN).returns[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [
+        *((name, 240) for name in ("move-ego-0-0", "move-ego-0-1", "move-ego-low-0-0", "sitonground")),
+        ("lieonground-up", 240),
+        ("lieonground-down", 240),
+        pytest.param("split-1", 240, marks=pytest.mark.xfail(strict=True, reason="see the limits in docs/walker.md")),
+        ("move-ego-180-1", 180),
+        ("move-ego-0-1.3", 200),
+        ("move-ego-180-0.8", 180),
+        ("raiseleg-0.5", 150),
+    ],
+)
+def test_returns_on_unseen_seeds(name, needed):
+    assert own_return(name) >= needed
+
+
+def test_fourteen_behaviours():
+    assert sum(own_return(name) >= 150 for name in intentlab.load_body().tasks) >= 14
+
+
+def test_standing_is_not_walking_sitting_or_lying():
+    returns = intentlab.rollout("move-ego-0-0", seeds=UNSEEN).returns
+    others = ("move-ego-0-1", "move-ego-180-1", "sitonground", "lieonground-up", "lieonground-down")
+    assert max(returns[name] for name in others) < 100
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("stand", "move-ego-0-0"), ("walk", "move-ego-0-1")])
+def test_under_dm_controls_own_rewards(theirs, ours):
+    gl.backend()
+    from dm_control import suite
+
+    env, states, rewards = suite.load("walker", theirs), intentlab.rollout(ours, seeds=UNSEEN).episodes.flat, []
+    for qpos, qvel in zip(states.qpos, states.qvel, strict=True):
+        with env.physics.reset_context():
+            env.physics.data.qpos[:], env.physics.data.qvel[:] = qpos, qvel
+        rewards.append(env.task.get_reward(env.physics))
+    assert np.mean(rewards) >= 0.8
+
+
+def test_numpy_runs_the_networks_as_torch_does(walker):
+    recipe = files.read_json(BUILT_IN / "agent.json")["recipe"]
+    nets = Networks(recipe["z_size"], recipe["actor_width"], recipe["critic_width"]).eval()
+    nets.load_state_dict({k: torch.tensor(v) for k, v in files.read_arrays(BUILT_IN / "model.safetensors").items()})
+    inference = walker.inference(np.arange(50))
+    seen = walker.body.observe(inference.states.qpos, inference.states.qvel)
+    with torch.no_grad():
+        backward = nets.b(torch.tensor(seen).float())
+        np.testing.assert_allclose(inference.backward, backward, atol=1e-4)
+        actions = nets.act(torch.tensor(seen).float(), backward).tanh()
+    np.testing.assert_allclose(walker.act(seen, inference.backward), actions, atol=1e-3)
+
+
+@pytest.mark.parametrize("weighting", ["softmax", "plain"])
+def test_equation_3(walker, weighting):
+    embedder = Embedder(walker, Embedding(weighting, samples=2000))
+    reward = torch.tensor(embedder.rewards([parse_task("walker", "kneel")]))
+    weights = torch.softmax(10 * reward, dim=0) if weighting == "softmax" else 1
+    expected = 8 * torch.nn.functional.normalize((weights * reward).T @ torch.tensor(embedder.backward))
+    np.testing.assert_allclose(embedder.embed(reward.numpy()), expected, atol=1e-5)
+
+
+def test_an_episode_does_not_depend_on_its_batch(walker):
+    z = np.array([intentlab.embed(name) for name in ("move-ego-0-2", "kneel", "bow")])
+    assert (roll(walker, z[:1], [7]).states.qpos[0] == roll(walker, z, [7, 8, 9]).states.qpos[0]).all()
+
+
+def test_the_shipped_files_stay_under_10_mb():
+    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 10_000_000
+
+
+def test_a_pickle_in_place_of_weights_is_refused_and_not_run(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "sprung").touch, ()
+
+    shutil.copytree(BUILT_IN, tmp_path / "agent")
+    torch.save(Trap(), tmp_path / "agent" / "model.safetensors")
+    with pytest.raises(intentlab.InputError, match="safetensors"):
+        intentlab.load_agent(tmp_path / "agent")
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_the_trainer_imports_no_named_task():
+    script = "import sys, intentlab.agents.walker_training.trainer; sys.exit('intentlab.tasks' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_training_resumes_exactly_and_exports_a_loadable_agent(tmp_path, monkeypatch):
+    small = {"ROUND": 4, "CAPACITY": 20_000, "BUMPS": 64, "BUMPS_PER_ROUND": 32, "EMBEDDING_STATES": 512}
+    for name, value in (small | {"ROUNDS_PER_CHECKPOINT": 2, "BATCH": 32}).items():
+        monkeypatch.setattr(trainer, name, value)
+    recipe = trainer.Recipe(seed=1, updates=12, z_size=8, actor_width=16, critic_width=16)
+    for name in ("whole", "resumed"):  # the second starts from the first's checkpoint, a round before the end
+        trainer.train(recipe, tmp_path / "checkpoint").export(tmp_path / name, "test")
+    whole, resumed = (intentlab.load_agent(tmp_path / name) for name in ("whole", "resumed"))
+    assert whole.identity == resumed.identity
+    assert intentlab.embed("kneel", agent=resumed).shape == (8,)
+    with pytest.raises(intentlab.InputError, match="another recipe"):
+        trainer.train(trainer.Recipe(seed=2, updates=12), tmp_path / "checkpoint")

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from conftest import HOSTILE
+
+import intentlab
+from intentlab.agents.sources import BUILT_IN
+from intentlab.goals.portraits import Studio
+from intentlab.goals.pose_index import load_index
+from intentlab.vision.video import write_image
+
+
+def test_the_shipped_index_belongs_to_this_agent_scene_and_encoder(walker, clip):
+    index = load_index(BUILT_IN, walker, clip)
+    again = Studio(walker.body).embed(clip, index.states.qpos[:4])
+    # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
+    assert (again @ index.embeddings.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
+    assert np.diag(again @ index.embeddings[:4].T).min() > 0.99
+    with pytest.raises(intentlab.InputError, match="another agent or encoder"):
+        load_index(BUILT_IN, walker, intentlab.Clip(sha256="0" * 64))
+
+
+def test_sentences_steer_the_agent_apart(cli):
+    standing = cli("rollout", "text:a person standing", "--seeds", 0)
+    low = cli("rollout", "text:a person crouching", "--seeds", 0, "--no-video")
+    assert standing["returns"]["move-ego-0-0"] > 240 > low["returns"]["move-ego-0-0"]
+    assert low["returns"]["move-ego-low-0-0"] > 200 > standing["returns"]["move-ego-low-0-0"]
+    (understood,) = standing["understood"].values()
+    assert understood["matched"] and not understood["notes"] and "move-ego-0-0" in understood["nearest_tasks"]
+    assert {path.rpartition("/")[2] for path in standing["files"]} == {"rollout.json", "video.mp4", "understood-0.jpg"}
+
+
+def test_a_picture_is_a_goal(walker, tmp_path):
+    kneeling = intentlab.rollout("kneel", seeds=[0]).episodes.states.qpos[0, -1]
+    write_image(tmp_path / "pose.png", Studio(walker.body).portrait(kneeling))
+    assert intentlab.rollout(f"image:{tmp_path / 'pose.png'}", seeds=[1]).returns["kneel"] > 150
+    write_image(tmp_path / "noise.png", np.random.default_rng(0).integers(0, 255, (64, 64, 3), dtype=np.uint8))
+    (understood,) = intentlab.rollout(f"image:{tmp_path / 'noise.png'}", seeds=[0]).understood.values()
+    assert not understood.matched
+
+
+@pytest.mark.parametrize(
+    ("text", "note"), [("a bowl of soup", "matches nothing"), ("a person walking forward", "needs a task name")]
+)
+def test_it_says_what_it_cannot_do(text, note):
+    (understood,) = intentlab.rollout(f"text:{text}", seeds=[0]).understood.values()
+    assert any(note in said for said in understood.notes)
+
+
+def test_a_hostile_sentence_is_only_a_sentence(cli, tmp_path):
+    result = cli("rollout", f"text:{HOSTILE}", "--seeds", 0, "--no-video")
+    assert list(result["understood"]) == [f"text:{HOSTILE}"]
+    assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["rollout.json"]
+
+
+def test_the_audit_tells_a_fitting_description_from_its_opposite(cli):
+    prompts = ("--prompt", "a person standing upright", "--prompt", "a person lying on the floor")
+    fitting, opposite = cli("audit", "walker", "--truth", "move-ego-0-0", "--episodes", 4, *prompts)["prompts"]
+    assert fitting["verdict"] == "informative" != opposite["verdict"]
