@@ -62,6 +62,15 @@ def test_one_more_seed_adds_only_that_seeds_jobs(tmp_path):
     assert all(job.params.get("seed") == 7 or job.params["seeds"] == [7] for job in searches)
 
 
+def test_ten_times_the_pairs_make_more_jobs_and_no_larger_ones(tmp_path):
+    (tmp_path / "params.yaml").write_text(CLEAN.replace("per_task: 3", "per_task: 30"))
+    few, many = (
+        [len(j.params["pairs"]) for j in make_plan(root).jobs.values() if "pairs" in j.params]
+        for root in (ROOT, tmp_path)
+    )
+    assert max(many) == max(few) and sum(many) == 10 * sum(few)
+
+
 def rules_changed_by(tmp_path, file, old, new):
     copy = shutil.copytree(PACKAGE, tmp_path / "intentlab", ignore=shutil.ignore_patterns("walker_data", "*.pyc"))
     assert old in (copy / file).read_text()

@@ -17,6 +17,8 @@ def open_agent(source: Source) -> Agent:
         assert source.folder is not None
         return WalkerAgent(source.folder, source.name)
     name = source.name if source.folder else source.repository
+    if source.folder:
+        source.metamotivo_files()  # a folder that holds no agent is a likelier mistake than a missing package
 
     from intentlab.agents import metamotivo
 

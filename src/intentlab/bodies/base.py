@@ -48,10 +48,9 @@ class Stage:
 
     model: mujoco.MjModel
     follows: str
-    height: float
-    distance: float
-    azimuths: tuple[float, ...]  # CLIP sees a pose from each. Videos take the first.
-    elevation: float
+    height: float  # at which videos look
+    wide: tuple[float, float, float]  # distance, azimuth and elevation of videos
+    close: tuple[float, float, float]  # and of the pictures that CLIP sees
 
 
 class Body(Protocol):

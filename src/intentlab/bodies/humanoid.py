@@ -156,4 +156,4 @@ class Humanoid:
         return turned
 
     def stage(self) -> Stage:
-        return Stage(self.model, follows="Pelvis", height=0.9, distance=3.3, azimuths=(45,), elevation=-10)
+        return Stage(self.model, follows="Pelvis", height=0.9, wide=(3.3, 45, -10), close=(2.7, 50, -25))

@@ -83,7 +83,7 @@ class Case(Section):
     wanted: Text
     avoid: list[Text] = Field(min_length=1, max_length=8)
     method: Literal["guarded", "bisection"] = "guarded"
-    judged_by: Annotated[list[Text], Field(min_length=2, max_length=2)] | None = None
+    judged_by: Text | None = None
 
 
 class Posture(Section):

@@ -27,13 +27,14 @@ class ExactCheck:
 class ExactJudge:
     def __init__(self, goals: Goals, pair: Sequence[Goal], seeds: Sequence[int], floor: float) -> None:
         self._goals, self._pair, self._seeds, self._floor = goals, pair, seeds, floor
-        self._known: dict[bytes, Array] = {}
+        self._known: dict[bytes, tuple[Array, Array]] = {}
 
-    def _embeddings(self, z: Array) -> Array:
+    def _sample(self, z: Array) -> tuple[Array, Array]:
+        """Embeddings of frames, and their qpos."""
         if z.tobytes() not in self._known:
             qpos, words = roll(self._goals.agent, z, self._seeds).flat.qpos, self._goals.words
             rows = np.random.default_rng(0).choice(len(qpos), FRAMES, replace=False)
-            self._known[z.tobytes()] = words.studio.embed(words.clip, qpos[rows])
+            self._known[z.tobytes()] = words.studio.embed(words.clip, qpos[rows]), qpos[rows]
         return self._known[z.tobytes()]
 
     def __call__(self, base: Array, edited: Array) -> list[ExactCheck]:
@@ -41,7 +42,7 @@ class ExactJudge:
         checks = []
         for at, goal in enumerate(self._pair):
             if goal.reading:
-                rewards = (goal.reading.exact(self._embeddings(z)) for z in (base, edited))
+                rewards = (goal.reading.exact(*self._sample(z)) for z in (base, edited))
                 before, after = (mean_interval(EPISODE_STEPS * sample) for sample in rewards)
                 holds = after.mean < max(before.mean, LIVE_RETURN) if at else after.high >= self._floor * before.low
                 checks.append(ExactCheck(goal.name, before, after, holds))

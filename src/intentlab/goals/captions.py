@@ -9,20 +9,32 @@ from intentlab.vision.encoder import Clip
 
 TEMPLATES = ("{}", "a 3D render of {}", "a cartoon of {}, side view", "a picture of {}")
 
-# What all sentences about a body have in common is taken away, by way of these. They name no task.
-BACKGROUND = (
-    "a person",
-    "a man",
-    "a human figure",
-    "a person posing",
-    "a person exercising",
-    "a person resting",
-    "a person moving",
-    "a person stretching",
+# A sentence is scored against what else might be said of a pose. None of these is tied to a task.
+RIVALS = (
+    "a person standing",
+    "a person walking",
+    "a person running",
+    "a person jumping",
+    "a person sitting on a chair",
+    "a person sitting on the floor",
+    "a person lying on the back",
+    "a person lying face down",
+    "a person lying on the side",
+    "a person kneeling",
+    "a person crouching",
+    "a person crawling",
+    "a person bending over",
+    "a person leaning back",
+    "a person kicking",
+    "a person doing a lunge",
+    "a person doing a handstand",
+    "a person doing sit-ups",
+    "a person doing push-ups",
+    "a person doing a bridge",
+    "a person curled up in a ball",
+    "a person falling over",
+    "a person with legs in the air",
     "a person doing yoga",
-    "a person on the floor",
-    "a person on their feet",
-    "a person falling",
 )
 
 

@@ -12,24 +12,25 @@ from intentlab.vision.encoder import Clip
 class Studio:
     def __init__(self, body: Body, size: int = 224) -> None:
         self._body, self._stage = body, body.stage()
-        self._camera, self._followed = (Camera(self._stage.model, size), self._stage.model.body(self._stage.follows).id)
+        self._camera, self._followed = Camera(self._stage.model, size), self._stage.model.body(self._stage.follows).id
+        self._camera.close.atexit = False  # a studio may last as long as the process, and EGL can end first
 
-    def _shoot(self, qpos: Array, azimuth: float, marks: bool) -> Array:
-        self._camera.aim(self._stage.distance, azimuth, self._stage.elevation)
+    def _shoot(self, qpos: Array, view: tuple[float, float, float], height: float, marks: bool) -> Array:
+        self._camera.aim(*view)
         self._camera.options.geomgroup[MARKS_GROUP] = marks
-        return self._camera.shoot(qpos, self._followed, self._stage.height)
+        return self._camera.shoot(qpos, self._followed, height)
 
     def film(self, qpos: Array) -> list[Array]:
         """A frame for each state (n, nq), with marks on the floor that show motion."""
-        return [self._shoot(state, self._stage.azimuths[0], marks=True) for state in qpos]
+        return [self._shoot(state, self._stage.wide, self._stage.height, marks=True) for state in qpos]
 
-    def portrait(self, qpos: Array, view: int = 0) -> Array:
-        """What CLIP sees of one state."""
-        return self._shoot(self._body.portrait(qpos[None])[0], self._stage.azimuths[view], marks=False)
+    def portrait(self, qpos: Array) -> Array:
+        """What CLIP sees of one state: the body, centred, and from above enough to show that it is on the floor."""
+        model, posed = self._body.model, self._body.portrait(qpos[None])
+        m = self._body.measure(posed, np.zeros((1, model.nv)), np.zeros((1, model.nu)))
+        heights = np.column_stack([m.head_height, m.pelvis_height, m.knee_heights, m.ankle_heights])
+        return self._shoot(posed[0], self._stage.close, (heights.min() + heights.max()) / 2 + 0.05, marks=False)
 
     def embed(self, clip: Clip, qpos: Array) -> Array:
-        """Unit embeddings (n, d), each the mean over the stage's views."""
-        views = range(len(self._stage.azimuths))
-        pictures = (self.portrait(state, view) for state in progress.shown(qpos, "encoding poses") for view in views)
-        mean = clip.frames(pictures).reshape(len(qpos), len(views), -1).mean(axis=1)
-        return mean / np.linalg.norm(mean, axis=1, keepdims=True)
+        """Unit embeddings (n, d)."""
+        return clip.frames(map(self.portrait, progress.shown(qpos, "encoding poses")))

@@ -4,20 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.cluster.vq import kmeans, vq
 
 from intentlab import files
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.bodies.base import States
 from intentlab.errors import InputError
-from intentlab.goals.captions import BACKGROUND, direction
+from intentlab.goals.captions import RIVALS, direction
 from intentlab.goals.portraits import Studio
 from intentlab.vision import unrelated
 from intentlab.vision.encoder import Clip
 from intentlab.vision.surrogate import Kernel, best_kernel, spread_out
 
 FORMAT, VERSION = "intentlab-pose-index", 1
-DEFAULT_POSES, POOL_PER_POSE = 1200, 30
+DEFAULT_POSES, POOL_PER_POSE = 600, 30
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,11 @@ class PoseIndex:
     states: States
     embeddings: Array  # (poses, d)
     kernel: Kernel  # from pose to embedding
-    background: Array  # (captions, d), of sentences about a body in general
+    rivals: Array  # (captions, d), of other things that might be said of a pose
     unrelated_match: float  # the best cosine that any unrelated sentence finds here
 
     def save(self, folder: Path) -> None:
-        arrays = vars(self.states) | {"embeddings": self.embeddings, "background": self.background}
+        arrays = vars(self.states) | {"embeddings": self.embeddings, "rivals": self.rivals}
         files.write_arrays(folder / "index.safetensors", {k: v.astype(np.float16) for k, v in arrays.items()})
         described = {name: getattr(self, name) for name in ("agent", "clip", "kernel", "unrelated_match")}
         files.write_json(folder / "index.json", {"format": FORMAT, "version": VERSION, **described})
@@ -49,19 +50,26 @@ def load_index(folder: Path, agent: Agent, clip: Clip) -> PoseIndex:
         states,
         arrays["embeddings"],
         kernel,
-        arrays["background"],
+        arrays["rivals"],
         saved["unrelated_match"],
     )
 
 
+def _typical(points: Array, count: int) -> Array:
+    """Rows near the centres of up to `count` clusters. Started far apart, they don't all crowd the commonest pose."""
+    centres, _ = kmeans(points, points[spread_out(points, count)], thresh=1e-3)
+    return np.unique(vq(centres, points)[0])
+
+
 def build_index(agent: Agent, clip: Clip, poses: int) -> PoseIndex:
-    """Poses are taken from the slower half of the states, since a sentence mostly names one that can be held."""
+    """Typical poses, by k-means. Two thirds are of slow states, since a sentence mostly names one that is held."""
     drawn = np.random.default_rng(0).permutation(agent.state_count)[: POOL_PER_POSE * poses]
     pool = agent.inference(np.sort(drawn)).states
     measures = agent.body.measure(pool.qpos, pool.qvel, pool.ctrl)
     motion = np.linalg.norm(measures.velocity, axis=1) + 0.2 * np.linalg.norm(measures.spin, axis=1)
-    slow = np.flatnonzero(motion <= np.median(motion))
-    chosen = slow[spread_out(measures.pose[slow], poses)]
+    slow, fast = np.array_split(np.argsort(motion, kind="stable"), 2)
+    shares = (slow, poses - poses // 3), (fast, poses // 3)
+    chosen = np.concatenate([rows[_typical(measures.pose[rows], count)] for rows, count in shares])
     states = States(agent.body.portrait(pool.qpos[chosen]), pool.qvel[chosen], pool.ctrl[chosen])
     embeddings = Studio(agent.body).embed(clip, states.qpos)
     return PoseIndex(
@@ -70,6 +78,6 @@ def build_index(agent: Agent, clip: Clip, poses: int) -> PoseIndex:
         states=states,
         embeddings=embeddings,
         kernel=best_kernel(measures.pose[chosen], embeddings),
-        background=direction(clip, BACKGROUND),
+        rivals=direction(clip, RIVALS),
         unrelated_match=float((embeddings @ direction(clip, unrelated.BANK).T).max()),
     )

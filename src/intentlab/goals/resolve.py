@@ -51,7 +51,7 @@ class Goals:
         check_goal(self.agent.body.name, name)
         if not is_visual(name):
             return Goal(name, parse_task(self.agent.body.name, name))
-        reading = self.words.read(name)
+        reading = self.words.read(name, wanted)
         return Goal(name, Task.of(Term("looks_so", reading), *[KEEP_STILL] * wanted), reading)
 
     def pair(self, wanted: str, *unwanted: str) -> list[Goal]:

@@ -20,6 +20,9 @@ from intentlab.vision.surrogate import KernelRidge
 from intentlab.vision.video import read_image
 
 BEST_FRAMES, NEAREST_TASKS, TOP_QUANTILE = 6, 3, 0.995
+LOGIT_SCALE = 100  # CLIP's own
+PLAINNESS = 0.4  # the weight of contortion against a sentence's score, each in its own deviations
+SIMILAR_PICTURE = 0.6  # the cosine below which a picture shows no pose of the body
 MOTION = re.compile(
     r"\b(walk|run|jog|sprint|jump|hop|leap|spin|rotat|roll|flip|somersault|danc|march|mov|crawl)(n|p)?(e|es|s|ed|ing)?\b",
     re.IGNORECASE,
@@ -28,7 +31,7 @@ MOTION = re.compile(
 
 @dataclass(frozen=True)
 class Understanding:
-    matched: bool  # whether some pose fits it better than any pose fits an unrelated sentence
+    matched: bool  # whether some pose fits it better than any pose fits something unrelated
     best_poses: list[int]  # rows of the index
     nearest_tasks: dict[str, float]  # each one's mean reward in those poses, at rest
     notes: list[str]
@@ -38,7 +41,7 @@ class Understanding:
 class Reading:
     """A reward that is 0 at the median pose of the index and 1 at its best."""
 
-    contrast: Callable[[Array], Array]  # embeddings (n, d) to raw scores
+    raw: Callable[[Array, Array], Array]  # from embeddings (n, d) and their qpos (n, nq)
     surrogate: KernelRidge
     low: float
     high: float
@@ -50,30 +53,46 @@ class Reading:
     def __call__(self, measures: Measures) -> Array:
         return self._scaled(self.surrogate(measures.pose)[:, 0])
 
-    def exact(self, embeddings: Array) -> Array:
-        return self._scaled(self.contrast(embeddings))
+    def exact(self, embeddings: Array, qpos: Array) -> Array:
+        return self._scaled(self.raw(embeddings, qpos))
 
 
 class Words:
     def __init__(self, body: Body, clip: Clip, index: PoseIndex) -> None:
         self.body, self.clip, self.index = body, clip, index
-        self._at_rest = body.measure(index.states.qpos, 0 * index.states.qvel, 0 * index.states.ctrl)
+        self._at_rest, self._centre = self._still(index.states.qpos), index.embeddings.mean(axis=0)
 
     @cached_property
     def studio(self) -> Studio:
         return Studio(self.body)
 
-    def text_contrast(self, text: str) -> Callable[[Array], Array]:
-        towards = direction(self.clip, [text])[0] - self.index.background.mean(axis=0)
-        return lambda embeddings: embeddings @ towards
+    def _still(self, qpos: Array) -> Measures:
+        return self.body.measure(
+            qpos, np.zeros((len(qpos), self.body.model.nv)), np.zeros((len(qpos), self.body.model.nu))
+        )
 
-    def _understand(self, fitted: Array, match: float, text: str) -> Understanding:
+    def _contortion(self, qpos: Array) -> Array:
+        """How far the joints are bent, and how far the body is upside down."""
+        hinges = self.body.model.jnt_qposadr[self.body.model.jnt_limited.astype(bool)]
+        return np.abs(qpos[:, hinges]).mean(axis=1) + np.maximum(-self._still(qpos).upright - 0.2, 0)
+
+    def text_contrast(self, text: str) -> Callable[[Array], Array]:
+        """The log odds of a sentence against its rivals, from what sets each picture apart from the average one."""
+        towards = direction(self.clip, [text])[0]
+
+        def contrast(embeddings: Array) -> Array:
+            apart = LOGIT_SCALE * (embeddings - self._centre)
+            return apart @ towards - np.logaddexp.reduce(apart @ self.index.rivals.T, axis=1)
+
+        return contrast
+
+    def _understand(self, fitted: Array, matched: bool, text: str) -> Understanding:
         best, names = np.argsort(-fitted, kind="stable")[:BEST_FRAMES], standard_tasks(self.body.name)
         rewards = score([parse_task(self.body.name, name) for name in names], self._at_rest)[best].mean(axis=0)
         nearest = {names[i]: float(rewards[i]) for i in np.argsort(-rewards, kind="stable")[:NEAREST_TASKS]}
-        matched, notes = match > self.index.unrelated_match, []
+        notes = []
         if not matched:
-            notes.append("It matches nothing that the body can do: no pose fits it better than an unrelated sentence.")
+            notes.append("It matches nothing that the body can do: no pose fits it better than something unrelated.")
         if moving := MOTION.search(text):
             notes.append(
                 f"{moving[0]!r} names a motion, but a frame shows only a pose, which the agent will hold. "
@@ -81,24 +100,25 @@ class Words:
             )
         return Understanding(matched, best.tolist(), nearest, notes)
 
-    def read(self, name: str) -> Reading:
-        embeddings, text = self.index.embeddings, ""
+    def read(self, name: str, wanted: bool) -> Reading:
+        """Contorted poses look a little like everything, so a wanted sentence prefers the plainer ones."""
+        embeddings, qpos = self.index.embeddings, self.index.states.qpos
+        contrast: Callable[[Array], Array]
         if path := image_path(name):
-            picture = self.clip.frames([read_image(path)])[0]
-            towards = picture - embeddings.mean(axis=0) * (picture @ embeddings.mean(axis=0))
-            # Pictures are far closer to each other than to any sentence, so the bar is the same scene's own.
-            match = np.inf if (embeddings @ picture).max() > 0.65 else -np.inf
-
-            def contrast(seen: Array) -> Array:
-                return seen @ towards
+            picture, text, penalty = self.clip.frames([read_image(path)])[0], "", 0.0
+            contrast, matched = picture.__rmatmul__, (embeddings @ picture).max() > SIMILAR_PICTURE
         else:
-            text = name.removeprefix(TEXT)
-            contrast = self.text_contrast(text)  # type: ignore[assignment]
-            match = float((embeddings @ direction(self.clip, [text])[0]).max())
-        surrogate = KernelRidge(self._at_rest.pose, contrast(embeddings)[:, None], self.index.kernel, np.float32)
+            contrast = self.text_contrast(text := name.removeprefix(TEXT))
+            matched = (embeddings @ direction(self.clip, [text])[0]).max() > self.index.unrelated_match
+            penalty = wanted * PLAINNESS * contrast(embeddings).std() / self._contortion(qpos).std()
+
+        def raw(embeddings: Array, qpos: Array) -> Array:
+            return contrast(embeddings) - penalty * self._contortion(qpos)
+
+        surrogate = KernelRidge(self._at_rest.pose, raw(embeddings, qpos)[:, None], self.index.kernel, np.float32)
         fitted = surrogate(self._at_rest.pose)[:, 0]
         low, high = map(float, np.quantile(fitted, [0.5, TOP_QUANTILE]))
-        return Reading(contrast, surrogate, low, high, self._understand(fitted, match, text))
+        return Reading(raw, surrogate, low, high, self._understand(fitted, bool(matched), text))
 
     def best_frames(self, understanding: Understanding) -> list[Array]:
         return [self.studio.portrait(self.index.states.qpos[row]) for row in understanding.best_poses]

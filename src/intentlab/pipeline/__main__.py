@@ -7,10 +7,19 @@ import argparse
 import sys
 from pathlib import Path
 
+from filelock import FileLock
+
 from intentlab import files
 from intentlab.errors import InputError
 from intentlab.pipeline import runner, upkeep
-from intentlab.pipeline.plan import make_plan
+from intentlab.pipeline.plan import Plan, make_plan
+from intentlab.provenance.jobs import Job
+
+
+def _run(plan: Plan, job: Job, forced: str) -> None:
+    if job.rule == "report":
+        upkeep.prune(plan)
+    runner.run(job, plan.layout, fresh=bool({"all", job.rule} & set(forced.split(","))))
 
 
 def _perform(preset: str, name: str, forced: str, into: Path | None) -> None:
@@ -18,16 +27,15 @@ def _perform(preset: str, name: str, forced: str, into: Path | None) -> None:
     if name == "keys":
         keys = {part: job.key for part, job in (plan.parts | {"report": plan.full_report}).items()}
         files.write_json(plan.layout.report / "keys.json", keys)
-        return
-    job = plan.report(plan.finished_parts()) if name == "finished" else plan.jobs.get(name)
-    if job is None:
+    elif name == "finished":
+        with FileLock(plan.layout.scratch("finished.lock")):  # or a report on fewer parts could land last
+            _run(plan, plan.report(plan.finished_parts()), forced)
+    elif name not in plan.jobs:
         raise InputError("params.yaml or the code changed while the workflow was running; run it again")
-    if into:
-        runner.compute(job, plan.layout, into / "out", into / "checkpoint.safetensors")
-        return
-    if job.rule == "report":
-        upkeep.prune(plan)
-    runner.run(job, plan.layout, fresh=bool({"all", job.rule} & set(forced.split(","))))
+    elif into:
+        runner.compute(plan.jobs[name], plan.layout, into / "out", into / "checkpoint.safetensors")
+    else:
+        _run(plan, plan.jobs[name], forced)
 
 
 def main() -> int:

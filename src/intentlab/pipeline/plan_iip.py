@@ -148,9 +148,8 @@ class AgentPlan:
                 raise InputError(f"the case {case.name}: bisection avoids one goal; use guarded for several")
             if case.method == "guarded" and self.guard is None:
                 raise InputError(f"the case {case.name} is guarded, so guarded cannot be null")
-            for judge in case.judged_by or []:
-                if judge not in self.standard:
-                    raise unknown(f"standard task in judged_by of {case.name}", judge, self.standard)
+            if case.judged_by not in (None, *self.standard):
+                raise unknown(f"standard task in judged_by of {case.name}:", str(case.judged_by), self.standard)
             method = (
                 {"guard": self.guard}
                 if case.method == "guarded"

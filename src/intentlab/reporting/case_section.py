@@ -13,13 +13,10 @@ from intentlab.reporting.tables import Cell, Table, from_records, with_interval
 
 
 def _outcomes(case: dict[str, Any], edit: dict[str, Any]) -> list[Outcome]:
-    """For each unwanted goal. Where the case names judges, their returns stand in for its own goals'."""
-    by_name = {task["name"]: task for task in edit["tasks"]}
-    if not by_name:
+    """For each unwanted goal, or for the task that the case names as their judge."""
+    if not edit["tasks"]:
         return []
-    wanted, *unwanted = (
-        [by_name[n] for n in case["judged_by"]] if case["judged_by"] else [edit["wanted"], *edit["unwanted"]]
-    )
+    wanted, unwanted = edit["wanted"], [t for t in edit["tasks"] if t["name"] == case["judged_by"]] or edit["unwanted"]
     return [Outcome(wanted["base"], wanted["edited"], one["base"], one["edited"]) for one in unwanted]
 
 
@@ -61,7 +58,7 @@ def build(out: Path, agent: dict[str, Any], cases: Sequence[tuple[dict[str, Any]
                 "Unwanted": "; ".join(case["avoid"]),
                 "Method": edit["method"],
                 "Status": edit["status"],
-                "Judged by": ", ".join(case["judged_by"] or ["its own goals"]),
+                "Judged by": case["judged_by"] or "its own goals",
                 "Wanted return": "; ".join(f"{o.base_wanted:.0f} to {o.edited_wanted:.0f}" for o in outcomes[:1]),
                 "Unwanted return": "; ".join(f"{o.base_unwanted:.0f} to {o.edited_unwanted:.0f}" for o in outcomes),
                 "Outcome": "; ".join(outcome.summary for outcome in outcomes) or "diverged",
@@ -71,7 +68,7 @@ def build(out: Path, agent: dict[str, Any], cases: Sequence[tuple[dict[str, Any]
     first, _, folder = cases[0]
     caption = f"{first['wanted']}, before and after an edit against {' and '.join(first['avoid'])}."
     section.media("The first case", ("first_case", folder / "animation.gif", caption))
-    caption = "A row opens to its video and filmstrip. Where tasks are named as judges, the search never saw them."
+    caption = "A row opens to its video and filmstrip. Where a task is named as the judge, the search never saw it."
     section.table(from_records("cases", "Every case", caption, records, links=links))
     section.metrics = {"cases": len(cases), "clean": sum(clean), "clean_against_a_sentence": sum(in_words)}
     if in_words:

@@ -32,6 +32,18 @@ def _counts(pairs: Sequence[PairResults], variant: str) -> dict[str, int]:
     return count([row.means for row in _rows(pairs, variant)]) | effort
 
 
+def _where_competent(section: Section, rows: dict[str, list[Row]]) -> None:
+    bar, shown = agent_section.COMPETENT, ("pairs", "live", "clean", "harmed", "amplified")
+    counts = {method: count([r.means for r in own if r.means.base_wanted >= bar]) for method, own in rows.items()}
+    cells: list[list[Cell]] = [[TITLES[method], *(own[key] for key in shown)] for method, own in counts.items()]
+    caption = (
+        f"Keeping 90% of a return near zero is easy. These are the pairs whose base wanted return is {bar} or more."
+    )
+    section.table(
+        Table("edit_counts_competent", "Where there is something to keep", caption, ["Method", *shown], cells)
+    )
+
+
 def _figure_3(section: Section, rows: dict[str, list[Row]]) -> None:
     figure, axes = style.figure(len(rows), 2, (3.5, 3.2))
     data: list[list[Cell]] = []
@@ -128,7 +140,7 @@ def _claims(section: Section, n: dict[str, int], beliefs: list[float] | None, ag
             found[name] = f"{n[part]} of {n[whole]} ({share:.1%}; the bar is {needed:.1%})", share >= needed
     if beliefs:
         told = "P(wanted) goes from {:.2f} to {:.2f}, and P(unwanted) from {:.2f} to {:.2f}".format(*beliefs)
-        found["observer"] = told, beliefs[1] > beliefs[0] and beliefs[3] < beliefs[2]
+        found["observer"] = told, min(beliefs[1] - beliefs[0], beliefs[2] - beliefs[3]) >= 0.01
     for name, (ours, holds) in found.items():
         if agent["papers"]:
             section.claim(name, ours, status(holds))
@@ -161,6 +173,7 @@ def build(out: Path, agent: dict[str, Any], pairs: Sequence[PairResults], survey
         )
     records: list[dict[str, Cell]] = [{"Method": TITLES[method], **own} for method, own in counts.items()]
     section.table(from_records("edit_counts", "The methods side by side", COUNTS, records))
+    _where_competent(section, rows)
     _figure_3(section, rows)
     _pairs_table(section, pairs, methods, surveys[0]["step"])
     if pairs[0].guarded:

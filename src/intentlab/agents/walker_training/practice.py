@@ -32,6 +32,13 @@ def varied(summary: Array, count: int, random: np.random.Generator) -> Array:
     return np.argsort(random.exponential(size=len(cells)) * crowd[cell] ** 0.7)[:count]
 
 
+def for_inference(summary: Array, count: int, random: np.random.Generator) -> Array:
+    """Varied rows, and two in five at rest. Those are crowded, but they are what makes a posture's vector exact."""
+    motion = np.linalg.norm(summary[:, [FORWARD, UPWARD]], axis=1) / 0.15 + np.abs(summary[:, PITCH_RATE]) / 0.5
+    resting = random.permutation(np.flatnonzero(motion < 1))[: 2 * count // 5]
+    return np.union1d(resting, varied(summary, count - len(resting), random))
+
+
 def draw(summary: Array, held: Array, random: np.random.Generator) -> tuple[Array, Array, Array]:
     """A bump near each of the states `summary`: its centre and sharpness, and whether it keeps that posture.
 

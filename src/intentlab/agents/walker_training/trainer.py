@@ -235,7 +235,7 @@ class Trainer:
     def export(self, folder: Path, command: str) -> None:
         """Write the folder that `load_agent` reads."""
         summary = self.memory["next_observation"][: int(self.memory["seen"]), : len(SUMMARY)].numpy()
-        rows = practice.varied(summary, INFERENCE_STATES, np.random.default_rng(self.recipe.seed))
+        rows = practice.for_inference(summary, INFERENCE_STATES, np.random.default_rng(self.recipe.seed))
         state, ctrl = (self.memory[key].numpy()[rows] for key in ("next_state", "action"))
         state[:, 1] = 0
         state[:, 2] = (state[:, 2] + np.pi) % (2 * np.pi) - np.pi
