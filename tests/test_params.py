@@ -55,7 +55,7 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
             "tasks: [kneel, bwo, bow, jump-2]",
             "unknown walker task 'bwo'; the nearest valid choice is 'bow'",
         ),
-        ("per_task: 3", "per_task: 34", "must be at most 33"),
+        ("per_task: 3", "per_task: 39", "must be at most 38"),
         ("env: Walker2d\n", "env: Walker2D\n", "'Walker2d'"),
         ("[*upright], true_reward", "[*upright], algos: [dqn], true_reward", "DQN needs discrete actions"),
         ("episodes: 30\n  max_steps: 100", "episodes: 1000\n  max_steps: 1000", "the limit is 200000"),
