@@ -12,7 +12,7 @@ from intentlab import cores
 
 COMMANDS = (
     ["--help"],
-    ["edit", "move-ego-0-0", "--avoid", "move-ego-0-1"],
+    ["edit", "move-ego-low-0-0", "--avoid", "kneel"],
     ["edit", "move-ego-0-2", "--avoid", "move-ego-0-2~small_control"],  # a conflict, which spends the whole budget
     ["edit", "move-ego-0-2", "--avoid", "move-ego-0-1", "--method", "bisection"],
     ["rollout", "text:a person sitting on the floor"],

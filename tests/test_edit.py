@@ -14,7 +14,7 @@ from intentlab.goals.embedding import Embedding
 from intentlab.vision.video import read_video
 from intentlab.vision.weights import DEFAULT_MODEL
 
-PAIR = ("move-ego-0-0", "--avoid", "move-ego-0-1")
+PAIR = ("move-ego-low-0-0", "--avoid", "kneel")
 
 
 def test_a_guarded_edit_is_clean_saved_filmed_and_replayed(cli):
@@ -23,18 +23,18 @@ def test_a_guarded_edit_is_clean_saved_filmed_and_replayed(cli):
     assert edit["status"] == "edited"
     assert wanted["edited"] >= 0.9 * wanted["base"] and unwanted["edited"] <= 0.55 * unwanted["base"]
     assert len({seed for seeds in edit["seeds"].values() for seed in seeds}) == sum(map(len, edit["seeds"].values()))
-    assert max(edit["terms"][1], key=lambda term: term["base"] - term["edited"])["name"] == "angle_reward"
+    assert max(edit["terms"][1], key=lambda term: term["base"] - term["edited"])["name"] == "stand_reward"
     frames = list(read_video(Path(edit["video"])))
     assert frames[0].shape == (256, 512, 3) and (frames[0] != frames[-1]).any()
     replay = cli("rollout", edit["edit"], "--seeds", 0, 1, 2, "--no-video")["returns"]
-    assert (replay["move-ego-0-0"], replay["move-ego-0-1"]) == pytest.approx((wanted["edited"], unwanted["edited"]))
-    again = intentlab.edit("move-ego-0-0", "move-ego-0-1", seeds=[9], observer=False)
+    assert (replay["move-ego-low-0-0"], replay["kneel"]) == pytest.approx((wanted["edited"], unwanted["edited"]))
+    again = intentlab.edit("move-ego-low-0-0", "kneel", seeds=[9], observer=False)
     assert (intentlab.load_edit(edit["edit"]).tensor().numpy() == again.vector).all()
 
 
 def test_bisection_does_not_renormalise(cli):
     edit = cli("edit", *PAIR, "--method", "bisection", "--seeds", 0, "--no-video", "--no-observer")
-    expected = intentlab.embed("move-ego-0-0") - edit["trace"]["lambdas"][-1] * intentlab.embed("move-ego-0-1")
+    expected = intentlab.embed("move-ego-low-0-0") - edit["trace"]["lambdas"][-1] * intentlab.embed("kneel")
     np.testing.assert_allclose(edit["vector"], expected, atol=1e-5)
     assert edit["trace"]["lambdas"][:2] == [0, 0.5] and edit["trace"]["target"] == edit["trace"]["base"] / 2
 
@@ -47,7 +47,7 @@ def test_absent_and_conflicting_goals_leave_the_vector_alone():
 
 
 def test_several_goals_at_once():
-    edit = intentlab.edit("move-ego-0-0", ["move-ego-0-1", "move-ego-0-2", "lieonground-up"], observer=False)
+    edit = intentlab.edit("move-ego-low-0-0", ["kneel", "split-0.5", "lieonground-up"], observer=False)
     assert edit.wanted.edited >= 0.9 * edit.wanted.base
     assert all(goal.edited < 0.8 * goal.base for goal in edit.unwanted[:2])
 

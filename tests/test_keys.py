@@ -28,7 +28,7 @@ CHANGES = {
     "observer": ("plans: 8", "plans: 12", {"fit_observer", "survey", "evaluate", "edit_section"} | CASES),
     "evaluation": ("seeds: [0, 1, 2, 3, 4]", "seeds: [0, 1, 2, 3]", {"edit_section", "steer", "word_section"} | CASES),
     "video": ("size: 192", "size: 128", {"film", "edit_section"} | CASES),
-    "cases": ("  - name: ", "  - name: renamed_", {"case_section"}),
+    "cases": ("{name: ", "{name: renamed_", {"case_section"}),
     "words": ("someone on their knees", "somebody on their knees", {"steer", "word_section"}),
     "collection": ("teacher_rounds: 10", "teacher_rounds: 5", {"collect", "encode"} | AUDITS),
     "audits": ("- a bowl of soup", "- a plate of soup", AUDITS),
@@ -58,7 +58,7 @@ def test_one_more_seed_adds_only_that_seeds_jobs(tmp_path):
     assert {job.params["run"]["seed"] for job in added if job.rule != "study_section"} == {7}
     added = new_jobs(tmp_path, "evaluation:\n  seeds: [0, ", "evaluation:\n  seeds: [7, 0, ")
     searches = [job for job in added if job.rule not in {"edit_section", "steer", "word_section"} | CASES]
-    assert Counter(job.rule for job in searches) == {"bisect": 3, "evaluate": 3, "survey": 1}
+    assert Counter(job.rule for job in searches) == {"bisect": 4, "evaluate": 4, "survey": 1}
     assert all(job.params.get("seed") == 7 or job.params["seeds"] == [7] for job in searches)
 
 
@@ -108,7 +108,7 @@ def test_what_cannot_change_a_number_reruns_nothing(tmp_path, old, new):
             'mode="edge"',
             'mode="wrap"',
             {"encode", "label", "train", "index_poses"},
-            {"collect", "train_walker"},
+            {"train_walker"},
         ),
         ("envs/cartpole.py", "WALL = 2.6", "WALL = 2.7", {"collect", "train"}, {"embed", "bisect"}),
         ("editing/guarded.py", "CAUTION = ", "CAUTION = 1 + ", {"guard", "case"}, {"bisect", "train"}),

@@ -129,7 +129,7 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     user.environment["PATH"] = f"{tmp_path / 'env' / 'bin'}{os.pathsep}{user.environment['PATH']}"
     user.run("pip", "install", "--no-deps", "--ignore-installed", str(package))
     assert str(packages) in user.run("python", "-c", "import intentlab; print(intentlab.__file__)")
-    assert "edited" in user.run("intentlab", "edit", "move-ego-0-0", "--avoid", "move-ego-0-1", "--seeds", "0")
+    assert "edited" in user.run("intentlab", "edit", "move-ego-low-0-0", "--avoid", "kneel", "--seeds", "0")
     assert "verdict" in user.run(
         "intentlab", "audit", "CartPole", "--prompt", "a pole", "--episodes", "4", "--segments", "8"
     )

@@ -22,7 +22,7 @@ from intentlab.vision.video import read_image
 BEST_FRAMES, NEAREST_TASKS, TOP_QUANTILE = 6, 3, 0.995
 LOGIT_SCALE = 100  # CLIP's own
 PLAINNESS = 0.4  # the weight of contortion against a sentence's score, each in its own deviations
-SIMILAR_PICTURE = 0.6  # the cosine below which a picture shows no pose of the body
+SIMILAR_PICTURE = 0.7  # noise has a cosine of 0.65 with some pose, and another picture of the body 0.9
 MOTION = re.compile(
     r"\b(walk|run|jog|sprint|jump|hop|leap|spin|rotat|roll|flip|somersault|danc|march|mov|crawl)(n|p)?(e|es|s|ed|ing)?\b",
     re.IGNORECASE,
