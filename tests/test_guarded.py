@@ -65,6 +65,11 @@ def test_a_second_unwanted_goal_is_not_traded_for_the_first():
     assert found.status == "edited" and found.vector[0] < 0.68
 
 
+def test_one_goal_is_removed_though_another_cannot_be():
+    found = run(lambda x, seed: (300, 100 - 100 * x, 80))
+    assert found.status == "partial" and found.vector[0] >= 0.5
+
+
 @given(st.integers(0, 999_999), st.integers(0, 999_999))
 def test_seeds_of_different_purposes_never_meet(one, other):
     searching, confirming = set(reserved("search", one, 100)), set(reserved("confirmation", other, 100))

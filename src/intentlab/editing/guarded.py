@@ -19,6 +19,7 @@ SEARCH_SEEDS, POPULATION, PARENTS = 3, 20, 6
 FLOOR_PENALTY = 5.0
 CAUTION = 1.5  # standard errors by which a confirmation must hold
 WORTHWHILE = 0.95  # an edit that leaves more of the unwanted return than this is not made
+GROWN = 1.02
 MAX_CONFIRMATIONS, MAX_ROUNDS = 6, 200
 
 Status = Literal["edited", "partial", "unchanged", "absent"]
@@ -47,7 +48,7 @@ class Guard:
 
 @dataclass(frozen=True)
 class Point:
-    """A candidate on the search seeds, as shares of the base returns. `left` is the largest among the unwanted."""
+    """A candidate on the search seeds, as shares of the base returns."""
 
     part: str
     kept: float
@@ -91,8 +92,11 @@ class _Search:
         if np.isnan(scores).any() or np.isnan(base).any():
             return 0.0, np.inf
         left = scores[1:] / np.maximum(base[1:], np.where(self.live, 1e-9, LIVE_RETURN))
-        grown = left[~self.live & (left > 1.02)]
-        return float(scores[0] / base[0]) if base[0] > 0 else 1.0, float(max([*left[self.live], *grown]))
+        kept, live = float(scores[0] / base[0]) if base[0] > 0 else 1.0, left[self.live]
+        if left.max() > GROWN:
+            return kept, float(left.max())
+        # With several goals, progress on any counts, but the target is met only when it is met by all.
+        return kept, float(live.max() if live.max() <= self.guard.target else live.clip(self.guard.target).mean())
 
     def cost(self, point: Point) -> float:
         return point.left + FLOOR_PENALTY * max(0.0, min(self.guard.floor + 0.015, 1) - point.kept)
