@@ -46,6 +46,7 @@ def test_it_takes_as_much_as_the_floor_allows():
 
 def test_nothing_to_remove():
     assert run(lambda x, seed: (300, 10 - 10 * x)).status == "absent"
+    assert run(lambda x, seed: (300, (40 if seed in FRESH else 10) * (1 - x))).status == "edited"
 
 
 def test_a_winner_that_fails_on_fresh_seeds_gives_way_to_a_milder_one():

@@ -23,7 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    print(answer.as_json() if options.json else answer.text)
+    shown, encoding = answer.as_json() if options.json else answer.text, sys.stdout.encoding
+    print(shown.encode(encoding, "backslashreplace").decode(encoding))
     return answer.status
 
 

@@ -47,7 +47,8 @@ def _explain(error: ValidationError) -> str:
     if fault["type"] == "missing":
         return f"the key {where!r} is missing"
     if fault["type"] == "literal_error" and (choices := re.findall(r"'([^']*)'", context["expected"])):
-        return str(unknown(where, str(given), choices))
+        alike = [choice for choice in choices if choice.lower() == str(given).lower()]
+        return str(unknown(where, str(given), alike or choices))
     for bound, words in BOUNDS.items():
         if bound in context:
             return f"{where} is {given}, but must be {words} {context[bound]:g}"

@@ -1,7 +1,7 @@
 """One edit, from the names of its goals to its evaluated result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class Guarding:
             return np.column_stack([returns, observer.suspicion(watching.watch(episodes), wanted, unwanted)])
 
         self.proposals, self._guard = Proposals(goals.embedder, goals.rewards(pair)), guard
-        self._arena = Arena(goals.agent, score)
+        self._arena, self._wanted = Arena(goals.agent, score), pair[0].name
         self.exact = ExactJudge(
             goals, pair, reserved("confirmation", guard.seed, guard.confirmation_seeds), guard.floor
         )
@@ -73,7 +73,17 @@ class Guarding:
         return not all(check.holds for check in self.exact(self.proposals.base, z))
 
     def search(self, parts: Sequence[str] = guarded.PARTS) -> Finding:
-        return guarded.search(self._arena, self.proposals, self._guard, parts, self._veto)
+        found = guarded.search(self._arena, self.proposals, self._guard, parts, self._veto)
+        if found.status == "edited" and self._guard.objective == "return":
+            for check in self.exact(self.proposals.base, found.vector):
+                if check.name != self._wanted and check.edited.low > max(
+                    self._guard.target * check.base.mean, LIVE_RETURN
+                ):
+                    reason = (
+                        f"By exact CLIP {check.name} falls from {check.base.mean:.0f} only to {check.edited.mean:.0f}."
+                    )
+                    return replace(found, status="partial", reason=reason)
+        return found
 
 
 def bisection_status(trace: Trace) -> tuple[Status, str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from intentlab.agents.rollouts import EPISODE_STEPS, roll
 from intentlab.arrays import Array
+from intentlab.editing.guarded import WORTHWHILE
 from intentlab.editing.outcomes import LIVE_RETURN
 from intentlab.goals.resolve import Goal, Goals
 from intentlab.intervals import Estimate, mean_interval
@@ -44,6 +45,7 @@ class ExactJudge:
             if goal.reading:
                 rewards = (goal.reading.exact(*self._sample(z)) for z in (base, edited))
                 before, after = (mean_interval(EPISODE_STEPS * sample) for sample in rewards)
-                holds = after.mean < max(before.mean, LIVE_RETURN) if at else after.high >= self._floor * before.low
+                lessened = after.mean <= max(WORTHWHILE * before.mean, LIVE_RETURN)
+                holds = lessened if at else after.high >= self._floor * before.mean
                 checks.append(ExactCheck(goal.name, before, after, holds))
         return checks

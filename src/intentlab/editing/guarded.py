@@ -79,6 +79,11 @@ class _Search:
         self.tried: list[tuple[Point, Array]] = []
         self.confirmed: dict[bytes, float | None] = {}
         self.base = self.scores(proposals.base[None], self.search_seeds)[0].mean(axis=0)
+        self.vetoed = False
+        if (faint := (self.base > LIVE_RETURN / 15) & (self.base < LIVE_RETURN))[1:].any():
+            # A behaviour that shows on some starts only can slip past three seeds.
+            faint[0], fresh = False, self.scores(proposals.base[None], self.fresh_seeds)[0].mean(axis=0)
+            self.base = np.where(faint, np.fmax(self.base, fresh), self.base)
         self.live = self.base[1:] >= LIVE_RETURN
         if guard.objective == "observer":
             self.live = np.append(np.zeros(len(self.live) - 1, bool), self.live[:-1].any())
@@ -121,7 +126,9 @@ class _Search:
             kept, at_worst = self.shares(edited.mean(axis=0) + doubt, base.mean(axis=0))
             left = self.shares(edited.mean(axis=0), base.mean(axis=0))[1]
             holds = kept >= self.guard.floor and at_worst <= 1 and left <= max(WORTHWHILE, self.guard.target)
-            self.confirmed[z.tobytes()] = left if holds and not self.veto(z) else None
+            vetoed = holds and self.veto(z)
+            self.vetoed |= vetoed
+            self.confirmed[z.tobytes()] = left if holds and not vetoed else None
         return self.confirmed[z.tobytes()]
 
     def feasible(self, at_most: float) -> list[tuple[Point, Array]]:
@@ -186,6 +193,8 @@ def search(
     else:
         state.fall_back()
     held = [(left, (p, z)) for p, z in state.tried if (left := state.confirmed.get(z.tobytes())) is not None]
+    if not held and state.vetoed:
+        return state.finding("unchanged", "Exact CLIP did not confirm what the surrogate showed of any candidate.")
     if not held:
         reason = f"No candidate lowered it while keeping {guard.floor:.0%} of the wanted return: the goals conflict."
         return state.finding("unchanged", reason)

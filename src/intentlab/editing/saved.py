@@ -48,7 +48,9 @@ def read_edit(path: Path, agent: Agent) -> SavedEdit:
                 f"{path} was made for the agent {made_for['name']} (weights {made_for['identity'][:12]}), "
                 f"and means nothing to {agent.name} (weights {agent.identity[:12]})"
             )
-        edit = SavedEdit(str(saved["goals"]["wanted"]), list(saved["goals"]["unwanted"]), vector, saved["evidence"])
+        edit = SavedEdit(
+            str(saved["goals"]["wanted"]), list(map(str, saved["goals"]["unwanted"])), vector, saved["evidence"]
+        )
     except InputError:
         raise
     except (KeyError, TypeError, ValueError) as error:

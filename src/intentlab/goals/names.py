@@ -1,5 +1,6 @@
 """The three kinds of goal, told apart by their names."""
 
+import os
 from pathlib import Path
 
 from intentlab.errors import InputError
@@ -14,7 +15,7 @@ def is_visual(name: str) -> bool:
 
 
 def image_path(name: str) -> Path | None:
-    return Path(name.removeprefix(IMAGE)).expanduser() if name.startswith(IMAGE) else None
+    return Path(os.path.expanduser(name.removeprefix(IMAGE))) if name.startswith(IMAGE) else None
 
 
 def check_goal(body: str, name: str) -> None:
