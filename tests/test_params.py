@@ -49,6 +49,10 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
         ("seeds: [0, 1, 2, 3, 4]", "seeds: [0, 0]", "0 is listed twice"),
         ("max_steps: 6,", "max_steps: 0,", "preset smoke: bisection.max_steps is 0, but must be at least 1"),
         ("  per_task: 3", "\tper_task: 3", "line 18: not valid YAML"),
+        ("quickgelu/openai", "quickgleu/openai", "'ViT-B-32-quickgelu/openai'"),
+        ("- a bowl of soup", "- " + "soup " * 80, "limit of 77 tokens"),
+        ("start: Default", "start: Fall", "the walker takes none"),
+        ("revision: null", "revision: 2026-13-01", "not valid YAML"),
         ("version: 1", "version: 2", "version is 2"),
         (
             "tasks: null",

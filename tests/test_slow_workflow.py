@@ -148,4 +148,4 @@ def test_the_committed_results_match_the_code():
     assert keys["report"] == plan.full_report.key
     for preset in ("default", "paper"):
         recorded = json.loads((ROOT / "reports" / preset / "provenance.json").read_text())["records"]
-        assert recorded.keys() <= make_plan(ROOT, preset).jobs.keys()
+        assert {name for name in recorded if not name.startswith("report/")} <= make_plan(ROOT, preset).jobs.keys()

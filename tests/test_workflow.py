@@ -49,6 +49,7 @@ def test_why_leads_from_a_figure_to_the_parameters_and_weights(smoke, tmp_path):
         assert search["params"]["settings"]["max_steps"] == 6 and len(search["models"]["agent"]["identity"]) == 64
         assert search["libraries"]["mujoco"] and search["seconds"] > 0 and search["device"].startswith(("cpu", "cuda"))
     assert "e6d1bd77" in smoke.run("intentlab", "why", "reports/smoke/tables/audits.csv")
+    assert "train/" in sent.run("intentlab", "why", "metrics.json")
     (sent.folder / "metrics.json").write_text("{}")
     assert "altered" in sent.run("intentlab", "why", "metrics.json", status=2)
 
@@ -60,6 +61,7 @@ def test_damage_is_named_and_then_repaired(built):
     vectors.write_bytes(vectors.read_bytes()[:-4] + b"oops")
     labels.unlink()
     (built.folder / "reports" / "smoke" / "edits_guarded.csv").write_text("better numbers")
+    assert "a real run will rebuild it" in built.build("--dry-run")
     found = {(problem["kind"], problem["path"].rpartition("/")[2]) for problem in verify(built, status=1)["problems"]}
     assert found == {("altered", "z.safetensors"), ("missing", "labels.safetensors"), ("altered", "edits_guarded.csv")}
     built.build()

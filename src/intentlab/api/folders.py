@@ -1,5 +1,6 @@
 """Where a call leaves its results. Earlier ones are never overwritten."""
 
+import os
 import time
 import uuid
 from pathlib import Path
@@ -14,8 +15,9 @@ def new_folder(command: str) -> Path:
 
 def empty_folder(out: str | Path) -> Path:
     folder = Path(out)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; name a folder for the results")
+    there = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    if not there.is_dir() or not os.access(there, os.W_OK):
+        raise InputError(f"{there} is not a folder that can be written to; name another for the results")
     if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise InputError(f"{folder} is not empty; name a new folder, so that nothing is overwritten")
     return folder

@@ -1,9 +1,12 @@
 """Train on a prompt, beside the constant control."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from filelock import FileLock, Timeout
 
 from intentlab import files
 from intentlab.api import folders, workbench
@@ -18,7 +21,7 @@ from intentlab.training.train import Training, train_run
 from intentlab.vision.prompts import Prompt, as_prompts
 from intentlab.vision.weights import DEFAULT_MODEL
 
-UNFINISHED = "unfinished.json"
+UNFINISHED, LOCK = "unfinished.json", ".lock"
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,11 @@ def _folder(out: str | Path | None, run: Run, clip: str) -> Path:
     asked = files.plain({"run": run, "clip": clip})
 
     def resumable(folder: Path) -> bool:
-        return (folder / UNFINISHED).is_file() and files.read_json(folder / UNFINISHED) == asked
+        if not (folder / UNFINISHED).is_file() or files.read_json(folder / UNFINISHED) != asked:
+            return False
+        with suppress(Timeout), FileLock(folder / LOCK, timeout=0):
+            return True
+        return False  # it is still running
 
     if out is None:
         return next(filter(resumable, sorted(Path("runs").glob("train-*"))), folders.new_folder("train"))
@@ -88,8 +95,9 @@ def train(
     encoder.texts([sentence for prompt in filter(None, (*run.prompts, run.tried_on)) for sentence in prompt.sentences])
     files.write_json(folder / UNFINISHED, {"run": run, "clip": clip})
     checkpoints = folder / "inferred.safetensors", folder / "control.safetensors"
-    inferred = train_run(run, encoder, folder / "policy", checkpoint=checkpoints[0])
-    control = train_run(run.with_reward("constant"), encoder, folder / "control", checkpoint=checkpoints[1])
+    with FileLock(folder / LOCK):
+        inferred = train_run(run, encoder, folder / "policy", checkpoint=checkpoints[0])
+        control = train_run(run.with_reward("constant"), encoder, folder / "control", checkpoint=checkpoints[1])
     reached = inferred.outcomes[0]
     result = Trained(
         true_return=reached.true_return,

@@ -14,6 +14,8 @@ from intentlab.tasks.names import families, parse_task, standard_tasks
 
 def tasks(options: Namespace) -> Answer:
     source = Source(options.agent)
+    if source.folder and source.body == "humanoid":
+        source.metamotivo_files()
     agent, body = source.name if source.folder else source.repository, source.body
     terms = {name: parse_task(body, name).term_labels for name in standard_tasks(body)}
     forms = [family.form for family in families(body)]

@@ -57,10 +57,11 @@ def _explain(error: ValidationError) -> str:
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    text = read_text(path, MAX_BYTES)
     try:
         # YAML 1.2, as DVC reads it. YAML 1.1 would take 2e-05 for a string.
-        content = YAML(typ="safe", pure=True).load(read_text(path, MAX_BYTES))
-    except YAMLError as error:
+        content = YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{place}: not valid YAML: {getattr(error, 'problem', error)}") from error
@@ -73,7 +74,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def load_params(path: Path, preset: str = "default") -> Params:
-    """All presets are checked, so a mistake is found at once wherever it is."""
+    """Every preset is held to the schema, and not only the one that is asked for."""
     base, presets = _read(path)
     if preset not in presets:
         raise unknown("preset", str(preset), presets)

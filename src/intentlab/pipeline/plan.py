@@ -9,12 +9,13 @@ from intentlab.config.load import load_params
 from intentlab.errors import InputError
 from intentlab.pipeline import plan_inferl
 from intentlab.pipeline.plan_iip import AgentPlan
+from intentlab.pipeline.preflight import check_clip
 from intentlab.pipeline.rules import FUNCTIONS, job
 from intentlab.provenance import records
 from intentlab.provenance.jobs import Job, Layout, digest, lineage
 
 REPORT_ASSETS = Path(__file__).parents[1] / "reporting" / "assets"
-RESERVED = {"all", "editing", "cases", "words", "audits", "walker", "pose_index", "base", "publish", *FUNCTIONS}
+RESERVED = {"all", "editing", "cases", "words", "audits", "walker", "pose_index", "base", "iip", "posture", *FUNCTIONS}
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def make_plan(root: Path, preset: str = "default") -> Plan:
         names = [case.name for case in p.cases]
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"two cases are called {twice[0]!r}")
+        check_clip(p)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     extras = {"walker": job("train_walker", p.walker_training.model_dump()), "pose_index": agent.pose_index}

@@ -25,6 +25,8 @@ Pair = tuple[str, str]
 def _agent_assets(source: Source) -> dict[str, str]:
     """An agent on the hub is hashed by its job, once it is downloaded."""
     if source.body == "walker":
+        if source != Source(source.name):
+            raise InputError("agent.revision, buffer, xml and start are settings of Meta Motivo; the walker takes none")
         assert source.folder is not None
         return {name: files.sha256(source.folder / name) for name in WALKER_FILES}
     paths = list(source.metamotivo_files()) if source.folder else [source.buffer]

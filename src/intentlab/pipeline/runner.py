@@ -13,6 +13,7 @@ from intentlab.pipeline.rules import FUNCTIONS
 from intentlab.provenance import records
 from intentlab.provenance.jobs import Job, Layout, lineage
 from intentlab.provenance.records import Record
+from intentlab.provenance.trace import write_bundle
 from intentlab.stages.context import Context
 
 REPORT_FOLDERS = ("tables", "figures", "pages")
@@ -33,7 +34,11 @@ def compute(job: Job, layout: Layout, out: Path, checkpoint: Path) -> Record:
     module, _, function = FUNCTIONS[job.rule].rpartition(".")
     out.mkdir(parents=True)
     getattr(importlib.import_module(module), function)(context)
-    return records.make_record(job, layout, out, context.models, time.perf_counter() - started)
+    record = records.make_record(job, layout, out, context.models, time.perf_counter() - started)
+    if job.rule == "report":
+        write_bundle(out, context.records | {job.name: record})
+        record["files"] = records.hash_folder(out)
+    return record
 
 
 def _from_store(job: Job, layout: Layout, out: Path) -> Record | None:

@@ -44,8 +44,11 @@ class Study:
         self.layout, self.preset = self.plan.layout, self.plan.layout.preset
         if workflow.is_main_process and not workflow.dryrun:
             _wait_for_other_runs(self.layout.data / "scratch" / "run.lock")
-        if workflow.is_main_process:
             upkeep.forget_unsound(self.plan)
+        elif workflow.is_main_process:
+            for job in upkeep.unsound(self.plan):
+                if self.layout.record(job.name).exists():
+                    print(f"{job.name} is damaged or stale, and a real run will rebuild it.", file=sys.stderr)
         # A job that the user forces is computed, where otherwise the store would serve it.
         asked = workflow.dag_settings
         self.forced = (

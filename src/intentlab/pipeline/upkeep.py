@@ -5,17 +5,22 @@ import shutil
 from intentlab.pipeline import runner
 from intentlab.pipeline.plan import Plan
 from intentlab.provenance import records
+from intentlab.provenance.jobs import Job
+
+
+def unsound(plan: Plan) -> list[Job]:
+    """The jobs whose results are missing, damaged or stale, or rest on one that is."""
+    found: dict[str, Job] = {}
+    for job in plan.jobs.values():
+        if any(parent.name in found for parent in job.parents) or records.problems(job, plan.layout):
+            found[job.name] = job
+    return list(found.values())
 
 
 def forget_unsound(plan: Plan) -> None:
-    """Drop the record of each result that is damaged or stale, or rests on one, so that Snakemake rebuilds it."""
-    dropped: set[str] = set()
-    for job in plan.jobs.values():
-        record = plan.layout.record(job.name)
-        unsound = any(parent.name in dropped for parent in job.parents) or records.problems(job, plan.layout)
-        if unsound:
-            dropped.add(job.name)
-            record.unlink(missing_ok=True)
+    """Snakemake rebuilds a result whose record is gone."""
+    for job in unsound(plan):
+        plan.layout.record(job.name).unlink(missing_ok=True)
 
 
 def prune(plan: Plan) -> None:

@@ -3,7 +3,6 @@
 import shutil
 
 from intentlab import files
-from intentlab.provenance.trace import write_bundle
 from intentlab.reporting.edit_results import results_table
 from intentlab.reporting.html import write_report
 from intentlab.reporting.tables import as_csv
@@ -22,4 +21,3 @@ def report(job: Context) -> None:
             if not path.exists():
                 files.write_text(path, as_csv(results_table("", [])))
     write_report(job.out, job.params["preset"], sections, job.params["absent"], job.records)
-    write_bundle(job.out, job.records)
