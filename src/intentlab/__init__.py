@@ -19,7 +19,7 @@ _HOMES = {
     "api.steering": ["edit", "embed", "load_edit", "rollout"],
     "api.training": ["train"],
     "editing.saved": ["save_edit"],
-    "envs.make": ["make_env"],
+    "envs.public": ["make_env"],
     "envs.rewards": ["Window"],
     "envs.vector": ["VecInferredReward"],
     "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
