@@ -8,7 +8,7 @@ use rule base as agent with:
     log:
         study.log("agent"),
     resources:
-        mem_mb=2000,
+        mem_mb=1000,
         runtime=30,
 
 
@@ -22,8 +22,8 @@ use rule base as embed with:
     log:
         study.log("embed"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=2500,
+        runtime=10,
         gpu=study.agent_gpus,
 
 
@@ -37,8 +37,8 @@ use rule base as fit_observer with:
     log:
         study.log("fit_observer"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=1500,
+        runtime=15,
         gpu=study.agent_gpus,
 
 
@@ -52,8 +52,8 @@ use rule base as survey with:
     log:
         study.log("survey"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=1000,
+        runtime=5,
         gpu=study.agent_gpus,
 
 
@@ -68,4 +68,4 @@ use rule base as train_walker with:
         study.log("train_walker"),
     resources:
         mem_mb=2000,
-        runtime=30,
+        runtime=240,

@@ -8,8 +8,8 @@ use rule base as collect with:
     log:
         study.log("collect"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=1000,
+        runtime=5,
 
 
 # Render the trajectories and encode them with CLIP.
@@ -22,8 +22,8 @@ use rule base as encode with:
     log:
         study.log("encode"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=15,
         gpu=study.gpus,
 
 
@@ -37,5 +37,5 @@ use rule base as audit with:
     log:
         study.log("audit"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=5,

@@ -8,7 +8,7 @@ use rule base as bisect with:
     log:
         study.log("bisect"),
     resources:
-        mem_mb=2000,
+        mem_mb=1500,
         runtime=30,
         gpu=study.agent_gpus,
 
@@ -23,7 +23,7 @@ use rule base as guard with:
     log:
         study.log("guard"),
     resources:
-        mem_mb=2000,
+        mem_mb=2500,
         runtime=30,
         gpu=study.agent_gpus,
 
@@ -38,8 +38,8 @@ use rule base as evaluate with:
     log:
         study.log("evaluate"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=2500,
+        runtime=10,
         gpu=study.agent_gpus,
 
 
@@ -53,8 +53,8 @@ use rule base as film with:
     log:
         study.log("film"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=1500,
+        runtime=15,
 
 
 # One named edit, with its video and filmstrip.
@@ -67,6 +67,6 @@ use rule base as case with:
     log:
         study.log("case"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=15,
         gpu=study.agent_gpus,

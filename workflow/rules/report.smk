@@ -13,8 +13,8 @@ use rule base as edit_section with:
     log:
         study.log("edit_section"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=1500,
+        runtime=15,
 
 
 # Of the named cases.
@@ -32,8 +32,8 @@ use rule base as case_section with:
     log:
         study.log("case_section"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=500,
+        runtime=5,
 
 
 # Of steering in words.
@@ -51,8 +51,8 @@ use rule base as word_section with:
     log:
         study.log("word_section"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=500,
+        runtime=5,
 
 
 # Of the audits.
@@ -70,8 +70,8 @@ use rule base as audit_section with:
     log:
         study.log("audit_section"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=500,
+        runtime=5,
 
 
 # Of one training study.
@@ -89,8 +89,8 @@ use rule base as study_section with:
     log:
         study.log("study_section"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=500,
+        runtime=5,
 
 
 # Join the sections into reports/<preset>, and prune the results that are no longer wanted.

@@ -8,8 +8,8 @@ use rule base as label with:
     log:
         study.log("label"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=10,
         gpu=study.gpus,
 
 
@@ -23,5 +23,5 @@ use rule base as train with:
     log:
         study.log("train"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=45,

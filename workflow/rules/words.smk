@@ -8,8 +8,8 @@ use rule base as index_poses with:
     log:
         study.log("index_poses"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=10,
         gpu=study.gpus,
 
 
@@ -23,8 +23,8 @@ use rule base as steer with:
     log:
         study.log("steer"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=5,
 
 
 # Audit sentences with a named task as the truth.
@@ -37,5 +37,5 @@ use rule base as audit_posture with:
     log:
         study.log("audit_posture"),
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=3000,
+        runtime=5,
