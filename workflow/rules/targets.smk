@@ -4,11 +4,11 @@ for part, section in study.plan.parts.items():
     rule:
         name:
             part
-        localrule: True
         input:
             ancient(study.records(section)),
         log:
             f"logs/{study.preset}/{part}.log",
+        localrule: True
         conda:
             "../envs/intentlab.yaml"
         params:

@@ -65,6 +65,10 @@ class Study:
     def record(self, rule: str) -> str:
         return str(self.layout.record(f"{rule}/{{key}}"))
 
+    @staticmethod
+    def job(wildcards: Any, output: Any) -> str:
+        return f"{Path(output.record).parent.name}/{wildcards.key}"
+
     def log(self, rule: str) -> str:
         return f"logs/{self.preset}/{rule}/{{key}}.log"
 
