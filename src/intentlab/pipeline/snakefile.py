@@ -42,7 +42,7 @@ class Study:
             print(f"error: {error}", file=sys.stderr, flush=True)
             os._exit(2)  # Snakemake would wrap an exception in a traceback
         self.layout, self.preset = self.plan.layout, self.plan.layout.preset
-        if workflow.is_main_process and not workflow.dryrun:
+        if workflow.is_main_process and not workflow.output_settings.dryrun:
             _wait_for_other_runs(self.layout.data / "scratch" / "run.lock")
             upkeep.forget_unsound(self.plan)
         elif workflow.is_main_process:

@@ -73,7 +73,7 @@ def build(out: Path, agent: dict[str, Any], cases: Sequence[tuple[dict[str, Any]
     section.metrics = {"cases": len(cases), "clean": sum(clean), "clean_against_a_sentence": sum(in_words)}
     if in_words:
         section.findings.append(
-            f"Of {len(in_words)} edits against a sentence, {sum(in_words)} were clean as judged by the matching "
+            f"Of {len(in_words)} chosen edits against a sentence, {sum(in_words)} were clean as judged by the matching "
             "named task."
         )
     if agent["papers"]:
