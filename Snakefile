@@ -13,10 +13,11 @@ wildcard_constraints:
     key="[0-9a-f]{16}",
 
 
+# Not ancient(): behind a job that is redone after a kill, Snakemake would never look at the missing inputs.
 rule all:
     default_target: True
     input:
-        ancient(study.records(study.plan.full_report)),
+        study.records(study.plan.full_report),
 
 
 include: "workflow/rules/common.smk"

@@ -5,7 +5,7 @@ for part, section in study.plan.parts.items():
         name:
             part
         input:
-            ancient(study.records(section)),
+            study.records(section),
         log:
             f"logs/{study.preset}/{part}.log",
         localrule: True
@@ -19,9 +19,9 @@ for part, section in study.plan.parts.items():
 
 rule walker:
     input:
-        ancient(study.records(study.plan.extras["walker"])),
+        study.records(study.plan.extras["walker"]),
 
 
 rule pose_index:
     input:
-        ancient(study.records(study.plan.extras["pose_index"])),
+        study.records(study.plan.extras["pose_index"]),
