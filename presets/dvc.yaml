@@ -1,7 +1,9 @@
-# Each preset has outputs of its own, so building one never removes another's: dvc repro presets/dvc.yaml:build@smoke
+# To version another preset, list it below and run: dvc repro presets/dvc.yaml:build@NAME
+# Each has outputs of its own, so building one never removes another's.
+# List only those that you build, since `dvc pull` fails on an output that was never made.
 stages:
   build:
-    foreach: [smoke, paper]
+    foreach: []
     do:
       wdir: ..
       cmd: snakemake --config preset=${item}

@@ -95,6 +95,8 @@ def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
     study.run("snakemake")
     built = study.finished("default")
     study.run("dvc", "repro")
+    others = study.folder / "presets" / "dvc.yaml"
+    others.write_text(others.read_text().replace("foreach: []", "foreach: [smoke]"))
     study.run("dvc", "repro", "presets/dvc.yaml:build@smoke")
     assert study.finished("default") == built and study.finished() and "didn't change" in study.run("dvc", "repro")
     study.run("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "shelf"))

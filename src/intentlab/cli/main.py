@@ -1,6 +1,7 @@
 """The `intentlab` command. Nothing heavy is imported before the arguments are read."""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -12,6 +13,7 @@ from intentlab.errors import InputError
 
 def main(argv: Sequence[str] | None = None) -> int:
     as_json = "--json" in (sys.argv if argv is None else argv)
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # or torch's idle threads spin on the cores that physics needs
     try:
         options = parser().parse_args(argv)
         with redirect_stdout(sys.stderr):  # whatever a library prints is not part of the answer
