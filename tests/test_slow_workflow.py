@@ -113,7 +113,7 @@ def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
     rerun = {name.partition("/")[0] for name in clone.finished("default").keys() - built.keys()}
     assert rerun == {"bisect", "evaluate", "film", "edit_section", "report"}
     assert "bisection.target" in clone.run("dvc", "params", "diff")
-    assert "editing." in clone.run("dvc", "metrics", "diff")
+    assert "editing." in clone.run("dvc", "metrics", "diff", "--all")
     assert clone.finished() == study.finished()
 
 
