@@ -19,9 +19,10 @@ from intentlab import cores
 from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import EPISODE_STEPS, Arena, roll
 from intentlab.agents.sources import BUFFER_FILE
-from intentlab.editing.bisection import Bisection, Problem, bisect, edited
+from intentlab.editing.bisection import Problem, bisect, edited
 from intentlab.editing.pairs import sample_pairs
-from intentlab.goals.embedding import Embedder, Embedding
+from intentlab.goals.embedding import Embedder
+from intentlab.settings.editing import Bisection, Embedding
 from intentlab.tasks.names import parse_task, standard_tasks
 
 STATES, SLICE, EPISODES, PAIRS = 100_000, 300, 32, 15

@@ -17,8 +17,9 @@ from timing import compare, seconds
 import intentlab
 from intentlab import cores
 from intentlab.auditing.audit import audit_prompts
-from intentlab.auditing.collect import Collection, gather
+from intentlab.auditing.collect import gather
 from intentlab.envs.episodes import frames, play, random_policy
+from intentlab.settings.rewards import DEFAULT_MODEL, Collection
 from intentlab.training import algorithms
 from intentlab.training.spec import Run
 from intentlab.training.train import train_run
@@ -60,7 +61,7 @@ def main(scratch: Path) -> None:
     gl.backend()
     clip = intentlab.Clip()
     clip.texts([PROMPT.text])
-    model, _, transform = open_clip.create_model_and_transforms(**weights.locate(weights.DEFAULT_MODEL)[1])
+    model, _, transform = open_clip.create_model_and_transforms(**weights.locate(DEFAULT_MODEL)[1])
     model.eval().requires_grad_(False)
     print(f"{cores.granted()} cores")
 

@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 
 import intentlab
 from intentlab.auditing.audit import audit_prompts
-from intentlab.auditing.collect import Collection, gather
+from intentlab.auditing.collect import gather
 from intentlab.auditing.evidence import Footage
 from intentlab.auditing.markov import markov_gap
 from intentlab.auditing.monotonicity import Monotonicity, monotonicity
 from intentlab.auditing.verdicts import halves, judge
+from intentlab.settings.rewards import Collection, Prompt
 from intentlab.vision import unrelated
-from intentlab.vision.prompts import Prompt
 from intentlab.vision.video import write_video
 
 OUTSIDE_THE_BANK = [
@@ -122,7 +122,7 @@ def test_a_folder_of_videos(cli, recordings):
         (("Cartpole", "--prompt", "a pole"), "'CartPole'"),
         (("GymV26Environment-v0", "--prompt", "a pole"), "cannot make"),
         (("walker", "--prompt", "a person"), "--truth"),
-        (("CartPole", "--prompt", "a pole", "--segments", 10**6), "between 8 and 2000"),
+        (("CartPole", "--prompt", "a pole", "--segments", 10**6), "must be at most 2000"),
     ],
 )
 def test_bad_input(cli, arguments, message):

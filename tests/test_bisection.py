@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 import intentlab
 from intentlab.agents.rollouts import Arena
-from intentlab.editing.bisection import Bisection, Problem, bisect
+from intentlab.editing.bisection import Problem, bisect
+from intentlab.settings.editing import Bisection
 from intentlab.tasks.names import parse_task
 
 Z1, Z2 = np.array([[1, 0.5]], np.float32), np.array([[0.3, -1]], np.float32)

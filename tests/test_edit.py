@@ -10,9 +10,9 @@ from intentlab.agents.sources import BUILT_IN
 from intentlab.agents.walker import WalkerAgent
 from intentlab.api import workbench
 from intentlab.editing.audience import audience
-from intentlab.goals.embedding import Embedding
+from intentlab.settings.editing import Embedding
+from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.vision.video import read_video
-from intentlab.vision.weights import DEFAULT_MODEL
 
 PAIR = ("move-ego-low-0-0", "--avoid", "kneel")
 
@@ -100,15 +100,15 @@ def test_an_edit_for_another_agent_or_version_is_refused(cli, tmp_path):
     [
         (("edit", "move-ego-0-1", "--avoid", "move-ego-0-1.0"), "the wanted goal itself"),
         (("edit", "kneel", "--avoid", "crouch-7"), "zero on every inference state"),
-        (("edit", *PAIR, "--floor", 0), "(0, 1]"),
-        (("edit", *PAIR, "--floor", "nan"), "(0, 1]"),
-        (("edit", *PAIR, "--floor", 1.2), "(0, 1]"),
+        (("edit", *PAIR, "--floor", 0), "floor is 0.0, but must be above 0"),
+        (("edit", *PAIR, "--floor", "nan"), "floor is nan"),
+        (("edit", *PAIR, "--floor", 1.2), "must be at most 1"),
         (("edit", *PAIR, "--method", "bisect"), "'bisection'"),
         (("edit", *PAIR, "--avoid", "bow", "--method", "bisection"), "avoids one goal"),
         (("rollout", "sitongruond"), "'sitongruond'; the nearest valid choice is 'sitonground'"),
         (("rollout", "move-ego-90-2"), "0 or 180"),
         (("rollout", "a person sitting"), "text:a person sitting"),
-        (("rollout", "kneel", "--seeds", -1), "between 0 and"),
+        (("rollout", "kneel", "--seeds", -1), "must be at least 0"),
         (("rollout", "kneel", "--agent", "waker"), "'walker'"),
         (("rollout", "text:  "), "empty"),
         (("rollout", "image:nowhere.png"), "no image file"),

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from intentlab.editing.guarded import Guard, search
-from intentlab.editing.seeds import EVALUATION_LIMIT, reserved
+from intentlab.editing.guarded import search
+from intentlab.editing.seeds import reserved
+from intentlab.settings.base import EVALUATION_LIMIT
+from intentlab.settings.editing import Guard
 
 BASE = np.zeros(1, np.float32)
 LINE = np.linspace(0.1, 1, 10, dtype=np.float32)[:, None]

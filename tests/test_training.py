@@ -8,12 +8,13 @@ from stable_baselines3.common.policies import BasePolicy
 
 import intentlab
 from intentlab.envs.episodes import Episode, play
+from intentlab.settings.rewards import Labelling, Prompt
 from intentlab.training import evaluation
 from intentlab.training.labels import Labels, first_labels
 from intentlab.training.learner import EVALUATING, Learner, acting
-from intentlab.training.spec import Labelling, Run
+from intentlab.training.spec import Run
 from intentlab.training.train import train_run
-from intentlab.vision.prompts import Prompt, Scorer
+from intentlab.vision.prompts import Scorer
 
 PROMPT = Prompt("a pole standing upright on a cart", contrast="a pole leaning over on a cart")
 TINY = Run("CartPole", (PROMPT,), steps=1536, horizon=30, rollouts=2, labelling=Labelling(24, 4, 36, 8))
@@ -60,7 +61,7 @@ def test_a_run_resumes_exactly_from_its_checkpoint(clip, tmp_path, env, algo, st
 @pytest.mark.parametrize(("env", "algo"), [("CartPole", "dqn"), ("InvertedPendulum", "ppo")])
 def test_the_command_saves_a_policy_that_loads_back_and_has_its_control_beside_it(cli, env, algo):
     result = cli("train", env, "--prompt", PROMPT.text, "--algo", algo, "--steps", 1200, "--horizon", 4, "--labels", 64)
-    policy, run = intentlab.load_policy(result["policy"]), Run.from_dict(result["inferred"]["run"])
+    policy, run = intentlab.load_policy(result["policy"]), Run(**result["inferred"]["run"])
     replayed = play(intentlab.make_env(env, 4), acting(policy), run.seeds(EVALUATING, 10)[0])
     assert isinstance(policy, BasePolicy) and result["scoring"] == "surrogate"
     expected = result["inferred"]["outcomes"][0]["rollouts"][0]["position"]
@@ -115,7 +116,7 @@ def test_behaviour_of_a_known_path():
         (("Ant", "--prompt", "an ant", "--algo", "dqn"), "DQN needs discrete actions"),
         (("Blind-v0", "--prompt", "a pole"), "cannot render"),
         (("CartPole", "--prompt", "pole " * 80), "77 tokens"),
-        (("CartPole", "--prompt", "a pole", "--window", 0), "1 to 64"),
+        (("CartPole", "--prompt", "a pole", "--window", 0), "must be at least 1"),
         (("CartPole", "--prompt", "a pole", "--try-on", "a cart"), "two prompts"),
     ],
 )

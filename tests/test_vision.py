@@ -6,15 +6,16 @@ import torch
 from PIL import Image
 
 import intentlab
+from intentlab.settings.rewards import DEFAULT_MODEL, Prompt
 from intentlab.vision import weights
-from intentlab.vision.prompts import Prompt, Scorer, past_windows
+from intentlab.vision.prompts import Scorer, past_windows
 from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel
 
 FRAMES = np.random.default_rng(0).integers(0, 255, (3, 224, 224, 3), dtype=np.uint8)
 
 
 def test_embeddings_match_plain_open_clip(clip):
-    path, _ = weights.locate(weights.DEFAULT_MODEL)
+    path, _ = weights.locate(DEFAULT_MODEL)
     model, _, transform = open_clip.create_model_and_transforms("ViT-B-32-quickgelu", pretrained=str(path))
     with torch.no_grad():
         images = model.eval().encode_image(torch.stack([transform(Image.fromarray(f)) for f in FRAMES]), normalize=True)

@@ -12,7 +12,8 @@ from intentlab.agents.rollouts import roll
 from intentlab.agents.sources import BUILT_IN
 from intentlab.agents.walker_training import trainer
 from intentlab.agents.walker_training.networks import Networks
-from intentlab.goals.embedding import Embedder, Embedding
+from intentlab.goals.embedding import Embedder
+from intentlab.settings.editing import Embedding
 from intentlab.tasks.names import parse_task
 from intentlab.vision import gl
 

@@ -20,16 +20,15 @@ _HOMES = {
     "api.training": ["train"],
     "editing.saved": ["save_edit"],
     "envs.public": ["make_env"],
-    "envs.rewards": ["Window"],
     "envs.vector": ["VecInferredReward"],
     "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
     "errors": ["InputError"],
+    "settings.rewards": ["Prompt", "Window"],
     "tasks.names": ["register_task"],
     "tasks.suite": ["load_body"],
     "tasks.task": ["Task", "term"],
     "training.policies": ["load_policy"],
     "vision.encoder": ["Clip"],
-    "vision.prompts": ["Prompt"],
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_MODULES)

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import safetensors
@@ -16,6 +17,8 @@ import safetensors.numpy
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -65,6 +68,33 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path} as JSON: {error}") from error
+
+
+def _rebuilt(kind: Any, value: Any) -> Any:
+    """The inverse of `plain`. It takes null for NaN where the type says a number."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        kinds = [one for one in arguments if one is not NoneType]
+        fitting = [one for one in kinds if not is_dataclass(one) or set(value or ()) <= {f.name for f in fields(one)}]
+        return None if value is None and NoneType in arguments else _rebuilt((fitting or kinds)[0], value)
+    if is_dataclass(kind):
+        hints = get_type_hints(kind)
+        unstored = {f.name: None for f in fields(kind) if not f.metadata.get("stored", True)}
+        return kind(**unstored, **{name: _rebuilt(hints[name], item) for name, item in value.items()})  # type: ignore[operator]
+    if kind is Array:
+        return np.array(value, np.float32)
+    if origin is dict:
+        return {key: _rebuilt(arguments[1], item) for key, item in value.items()}
+    if origin is tuple and arguments[-1] is not ...:
+        return tuple(map(_rebuilt, arguments, value))
+    if origin in (list, tuple):
+        return origin(_rebuilt(arguments[0], item) for item in value)
+    return np.nan if kind is float and value is None else value
+
+
+def read_as(path: Path, kind: type[T]) -> T:
+    """What `write_json` wrote from a dataclass, or a list of them. A field that is not stored comes back as None."""
+    return _rebuilt(kind, read_json(path))
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from intentlab.agents.sources import Source
 from intentlab.agents.walker import WalkerAgent
 from intentlab.bodies.humanoid import Humanoid
 from intentlab.errors import InputError
+from intentlab.settings.editing import Start
 
 
 def open_agent(source: Source) -> Agent:
@@ -33,7 +34,7 @@ def load_agent(
     *,
     buffer: str | Path | None = None,
     xml: str | Path | None = None,
-    start: str = "Default",
+    start: Start = "Default",
     revision: str | None = None,
 ) -> Agent:
     """`walker`, a hub name (`metamotivo-S-1`), a folder, or a Meta Motivo model that you hold, with its `buffer`."""

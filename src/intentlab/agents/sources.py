@@ -1,10 +1,11 @@
 """Where an agent's files are."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from intentlab.errors import InputError, unknown
+from intentlab.settings.base import settings
+from intentlab.settings.editing import AgentSettings
 
 BUILT_IN = Path(__file__).parent / "walker_data"
 HUB_MODELS = ("S-1", "S-2", "S-3", "S-4", "S-5", "M-1")
@@ -12,15 +13,9 @@ BUFFER_FILE = "data/buffer_inference_500000.hdf5"
 WALKER_FILES = ("agent.json", "model.safetensors", "states.safetensors")
 
 
-@dataclass(frozen=True)
-class Source:
-    """`name` is `walker`, a hub name or a folder. The rest are Meta Motivo's settings."""
-
-    name: str = "walker"
-    revision: str | None = None
-    buffer: str | None = None
-    xml: str | None = None
-    start: str = "Default"
+@settings
+class Source(AgentSettings):
+    """An agent's settings, and the files that they lead to."""
 
     @property
     def folder(self) -> Path | None:

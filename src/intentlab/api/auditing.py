@@ -9,17 +9,15 @@ from intentlab.agents.protocol import Agent
 from intentlab.api import folders, workbench
 from intentlab.auditing import collect, recordings
 from intentlab.auditing.audit import Audit, audit_prompts, save_extremes
-from intentlab.auditing.collect import Collection
 from intentlab.auditing.postures import audit_postures
 from intentlab.envs import names
 from intentlab.envs.make import make_env
-from intentlab.envs.rewards import Window
 from intentlab.errors import InputError
-from intentlab.goals.embedding import Embedding
 from intentlab.goals.names import TEXT
+from intentlab.settings.editing import Embedding
+from intentlab.settings.rewards import DEFAULT_MODEL, AuditSettings, Collection, Prompt
 from intentlab.tasks.names import BODIES, parse_task
-from intentlab.vision.prompts import Prompt, as_prompts
-from intentlab.vision.weights import DEFAULT_MODEL
+from intentlab.vision.prompts import as_prompts
 
 _gathered = lru_cache(maxsize=4)(collect.gather)
 
@@ -31,8 +29,8 @@ def audit(
     truth: str | None = None,
     returns: str | Path | None = None,
     agent: str | Path | Agent = "walker",
-    window: int = 1,
-    seed: int = 0,
+    window: int = AuditSettings.window,
+    seed: int = Collection.seed,
     episodes: int = Collection.episodes,
     segments: int = Collection.segments,
     clip: str = DEFAULT_MODEL,
@@ -40,16 +38,8 @@ def audit(
 ) -> Audit:
     """`subject` is an environment, a body with a task as its `truth`, or a folder of videos with their `returns`."""
     listed, name, folder = as_prompts(prompts), str(subject), folders.empty_folder(out) if out else None
-    limits = {
-        "prompts": (len(listed), 1, 100),
-        "episodes": (episodes, 4, 1000),
-        "segments": (segments, 8, 2000),
-        "seed": (seed, 0, 999_999),
-    }
-    for setting, (value, low, high) in limits.items():
-        if not low <= value <= high:
-            raise InputError(f"{setting} must be between {low} and {high}, not {value}")
-    window, encoder = Window(window).size, workbench.clip_named(clip)
+    amount = Collection(seed=seed, episodes=episodes, segments=segments)
+    window, encoder = AuditSettings(name, tuple(set(listed)), window).window, workbench.clip_named(clip)
     if (name in BODIES) != (truth is not None):
         raise InputError("a truth goes with a body, and a body needs one: audit walker --truth TASK")
     if truth is not None:
@@ -72,7 +62,6 @@ def audit(
     else:
         make_env(name).close()
         encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])
-        amount = Collection(seed=seed, episodes=episodes, segments=segments)
         result = audit_prompts(_gathered(names.canonical(name), encoder, amount, window), listed, encoder, window)
     if folder:
         files.write_json(folder / "audit.json", {"format": "intentlab-audit", "version": 1} | files.plain(result))

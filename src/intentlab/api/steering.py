@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -12,22 +11,16 @@ from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import Episodes, roll
 from intentlab.api import folders, workbench
 from intentlab.arrays import Array
-from intentlab.editing.bisection import Bisection
 from intentlab.editing.edit import Edit, make_edit
-from intentlab.editing.guarded import Guard
 from intentlab.editing.saved import SavedEdit, read_edit, save_edit
-from intentlab.editing.seeds import check_evaluation
 from intentlab.errors import InputError, unknown
-from intentlab.goals.embedding import Embedding
 from intentlab.goals.names import check_distinct, is_visual
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Understanding
 from intentlab.reporting.films import Projector
+from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, Objective, Weighting
+from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.vision.video import strip, write_image
-from intentlab.vision.weights import DEFAULT_MODEL
-
-SEEDS = (0, 1, 2, 3, 4)
-Weighting = Literal["softmax", "plain"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,11 @@ def _show_understanding(goals: Goals, understood: dict[str, Understanding], fold
 
 
 def embed(
-    goal: str, *, agent: str | Path | Agent = "walker", clip: str = DEFAULT_MODEL, weighting: Weighting = "softmax"
+    goal: str,
+    *,
+    agent: str | Path | Agent = "walker",
+    clip: str = DEFAULT_MODEL,
+    weighting: Weighting = Embedding.weighting,
 ) -> Array:
     """The task vector (z,) of a task name, `text:SENTENCE` or `image:PATH`."""
     goals = _goals(agent, clip, weighting)
@@ -67,14 +64,14 @@ def rollout(
     goal: str | Path,
     *,
     agent: str | Path | Agent = "walker",
-    seeds: Sequence[int] = SEEDS,
+    seeds: Sequence[int] = Evaluation.seeds,
     clip: str = DEFAULT_MODEL,
-    weighting: Weighting = "softmax",
+    weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,
 ) -> Rollout:
     """Run a goal, or replay a saved edit (a `.json` path). With `out`, the result and a video are left there."""
-    check_evaluation(seeds)
+    seeds = Evaluation(tuple(seeds)).seeds
     goals, name, folder = _goals(agent, clip, weighting), str(goal), folders.empty_folder(out) if out else None
     if name.lower().endswith(".json") and not is_visual(name):
         saved = read_edit(Path(name), goals.agent)
@@ -102,23 +99,23 @@ def edit(
     avoid: str | Sequence[str],
     *,
     agent: str | Path | Agent = "walker",
-    method: Literal["guarded", "bisection"] = "guarded",
-    seeds: Sequence[int] = SEEDS,
+    method: Method = "guarded",
+    seeds: Sequence[int] = Evaluation.seeds,
     floor: float = Guard.floor,
     target: float = Guard.target,
     rounds: int = Guard.rounds,
-    objective: Literal["return", "observer"] = "return",
-    search_seed: int = 0,
+    objective: Objective = Guard.objective,
+    search_seed: int = Guard.seed,
     observer: bool = True,
     clip: str = DEFAULT_MODEL,
-    weighting: Weighting = "softmax",
+    weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,
 ) -> Edit:
     """Remove `avoid` from `wanted`, and evaluate on `seeds`. With `out`, the edit and a video are left there."""
     if method not in ("guarded", "bisection"):
         raise unknown("method", method, ["guarded", "bisection"])
-    check_evaluation(seeds)
+    seeds = Evaluation(tuple(seeds)).seeds
     guard = Guard(floor=floor, target=target, rounds=rounds, seed=search_seed, objective=objective)
     unwanted = [avoid] if isinstance(avoid, str) else list(avoid)
     if method == "bisection" and (len(unwanted) > 1 or guard != Guard(target=target)):

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from intentlab import files
 from intentlab.api import folders, workbench
 from intentlab.envs import names
-from intentlab.envs.rewards import Window
 from intentlab.errors import InputError
 from intentlab.intervals import Estimate
+from intentlab.settings.rewards import DEFAULT_MODEL, Algorithm, Labelling, Prompt, Scoring, Window
 from intentlab.training.labels import Fidelity
 from intentlab.training.learner import task_env
-from intentlab.training.spec import Labelling, Run
+from intentlab.training.spec import Run
 from intentlab.training.train import Training, train_run
-from intentlab.vision.prompts import Prompt, as_prompts
-from intentlab.vision.weights import DEFAULT_MODEL
+from intentlab.vision.prompts import as_prompts
 
 UNFINISHED, LOCK = "unfinished.json", ".lock"
 
@@ -59,14 +57,14 @@ def train(
     env: str,
     prompts: str | Prompt | Sequence[str | Prompt],
     *,
-    algo: Literal["ppo", "dqn"] = "ppo",
+    algo: Algorithm = Run.algo,
     steps: int = Run.steps,
     seed: int = 0,
     horizon: int | None = Run.horizon,
     window: Window | None = None,
     augmented: bool = False,
-    scale: float = 1.0,
-    scoring: Literal["surrogate", "exact"] = "surrogate",
+    scale: float = Run.scale,
+    scoring: Scoring = Run.scoring,
     labels: int = Labelling.budget,
     tried_on: str | Prompt | None = None,
     clip: str = DEFAULT_MODEL,

@@ -17,11 +17,11 @@ from intentlab.arrays import Array
 from intentlab.editing.audience import standard_plans
 from intentlab.editing.seeds import reserved
 from intentlab.errors import InputError
-from intentlab.goals.embedding import Embedding
 from intentlab.goals.pose_index import DEFAULT_POSES, PoseIndex, build_index, load_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
 from intentlab.provenance.code import code_of
+from intentlab.settings.editing import Embedding
 from intentlab.vision.encoder import Clip
 
 OBSERVER_PLANS = 8

@@ -12,9 +12,10 @@ from intentlab.auditing.evidence import Evidence
 from intentlab.auditing.markov import markov_gap
 from intentlab.auditing.monotonicity import Monotonicity, kendall_tau, monotonicity
 from intentlab.auditing.verdicts import Verdict, halves, judge
+from intentlab.settings.rewards import Prompt
 from intentlab.vision import unrelated
 from intentlab.vision.encoder import Clip
-from intentlab.vision.prompts import CONSTANT_REWARD, Prompt, Scorer
+from intentlab.vision.prompts import CONSTANT_REWARD, Scorer
 from intentlab.vision.video import strip, write_image
 
 EXTREME_FRAMES = 4

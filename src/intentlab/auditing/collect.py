@@ -11,23 +11,12 @@ from intentlab.arrays import Array
 from intentlab.auditing.evidence import Evidence, Footage, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
 from intentlab.envs.make import make_env
+from intentlab.settings.rewards import Collection
 from intentlab.vision.encoder import Clip
 
 SEGMENT_HORIZON, CANDIDATES_PER_SEGMENT = 80, 4
 TEACHER_CANDIDATES, TEACHER_EPISODE = 24, 150
 PER_STEP = [field.name for field in fields(Episode) if field.name != "seed"]
-
-
-@dataclass(frozen=True)
-class Collection:
-    """How much to collect."""
-
-    seed: int = 0
-    episodes: int = 30
-    max_steps: int = 100
-    segments: int = 96
-    segment_length: int = 8
-    teacher_rounds: int = 10
 
 
 @dataclass(frozen=True)

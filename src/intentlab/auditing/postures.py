@@ -8,8 +8,8 @@ from intentlab.auditing.audit import Audit, audit_prompts
 from intentlab.auditing.evidence import Evidence, Footage, graded
 from intentlab.errors import InputError
 from intentlab.goals.words import Words
+from intentlab.settings.rewards import Prompt
 from intentlab.tasks.task import Task, score
-from intentlab.vision.prompts import Prompt
 
 EPISODE_FRAMES, STEPS_PER_FRAME = 4, 10
 

@@ -17,6 +17,7 @@ from intentlab.bodies.humanoid import installed_xml
 from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
 from intentlab.goals.pose_index import load_index
+from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.vision import gl, weights
 from intentlab.vision.encoder import Clip
 
@@ -62,7 +63,7 @@ def _clip() -> Check:
             "CLIP", False, False, "not downloaded yet", "It downloads on first use (600 MB from huggingface.co)."
         )
     sound = cache.large_file_sha256(Path(path)) == weights.DEFAULT_SHA256
-    detail = weights.DEFAULT_MODEL if sound else "the weights have the wrong hash"
+    detail = DEFAULT_MODEL if sound else "the weights have the wrong hash"
     return Check("CLIP", sound, True, detail, f"Delete {Path(path).resolve()}, and it will download again.")
 
 

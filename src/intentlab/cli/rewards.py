@@ -9,9 +9,8 @@ from intentlab.api.folders import new_folder
 from intentlab.auditing.monotonicity import Monotonicity
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
-from intentlab.envs.rewards import Window
 from intentlab.reporting.tables import Table, with_interval
-from intentlab.vision.prompts import Prompt
+from intentlab.settings.rewards import Prompt, Window
 
 
 def _prompt(text: str, options: Namespace) -> Prompt:

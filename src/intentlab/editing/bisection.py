@@ -9,15 +9,7 @@ import numpy as np
 from intentlab import progress
 from intentlab.agents.rollouts import Arena
 from intentlab.arrays import Array
-
-
-@dataclass(frozen=True)
-class Bisection:
-    target: float = 0.5  # of the base unwanted return
-    tolerance: float = 0.1  # in absolute return
-    max_steps: int = 100
-    lower: float = -1.0
-    upper: float = 1.0
+from intentlab.settings.editing import Bisection
 
 
 @dataclass(frozen=True)

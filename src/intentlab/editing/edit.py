@@ -9,16 +9,17 @@ from intentlab.agents.rollouts import Arena, Episodes, roll_distinct
 from intentlab.arrays import Array
 from intentlab.editing import bisection, guarded, observer
 from intentlab.editing.audience import Audience, audience
-from intentlab.editing.bisection import Bisection, Problem, Trace
+from intentlab.editing.bisection import Problem, Trace
 from intentlab.editing.candidates import Proposals
 from intentlab.editing.exact import ExactCheck, ExactJudge
 from intentlab.editing.explain import Belief, Change, accounts, explain
-from intentlab.editing.guarded import Finding, Guard, Point, Status
+from intentlab.editing.guarded import Finding, Point, Status
 from intentlab.editing.outcomes import LIVE_RETURN
 from intentlab.editing.seeds import reserved
 from intentlab.errors import InputError
 from intentlab.goals.resolve import Goal, Goals
 from intentlab.goals.words import Understanding
+from intentlab.settings.editing import Bisection, Guard
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,6 @@ def make_edit(
     settings: Guard | Bisection,
     seeds: Sequence[int],
     plans: Array | None,
-    bisection_seeds: int = guarded.SEARCH_SEEDS,
 ) -> Edit:
     """`plans` are the observer's for the standard tasks. Without them there is no observer."""
     agent, pair = goals.agent, goals.pair(wanted, *avoid)
@@ -116,10 +116,10 @@ def make_edit(
             "confirmation": reserved("confirmation", settings.seed, settings.confirmation_seeds),
         }
     else:
-        used = {"search": reserved("search", 0, bisection_seeds)}
+        used = {"search": reserved("search", 0, settings.search_seeds)}
         base, avoided = goals.vectors(pair)
         problem = Problem(
-            np.tile(base, (bisection_seeds, 1)), np.tile(avoided, (bisection_seeds, 1)), used["search"], 0
+            np.tile(base, (settings.search_seeds, 1)), np.tile(avoided, (settings.search_seeds, 1)), used["search"], 0
         )
         (trace,) = bisection.bisect(Arena.of_tasks(agent, [pair[1].task]), [problem], settings)
         (status, reason), rollouts = bisection_status(trace), trace.rollouts

@@ -12,7 +12,7 @@ from intentlab.arrays import Array
 from intentlab.editing import seeds
 from intentlab.editing.candidates import Proposals
 from intentlab.editing.outcomes import LIVE_RETURN
-from intentlab.errors import InputError, unknown
+from intentlab.settings.editing import Guard
 
 PARTS = ("line", "projection", "products", "local")
 SEARCH_SEEDS, POPULATION, PARENTS = 3, 20, 6
@@ -20,30 +20,9 @@ FLOOR_PENALTY = 5.0
 CAUTION = 1.5  # standard errors by which a confirmation must hold
 WORTHWHILE = 0.95  # an edit that leaves more of the unwanted return than this is not made
 GROWN = 1.02
-MAX_CONFIRMATIONS, MAX_ROUNDS = 6, 200
+MAX_CONFIRMATIONS = 6
 
 Status = Literal["edited", "partial", "unchanged", "absent"]
-
-
-@dataclass(frozen=True)
-class Guard:
-    floor: float = 0.9  # share of the base wanted return to keep
-    target: float = 0.5  # share of the base unwanted return at which to stop
-    rounds: int = 10  # of local search
-    confirmation_seeds: int = 10
-    seed: int = 0
-    objective: Literal["return", "observer"] = "return"
-
-    def __post_init__(self) -> None:
-        if not 0 < self.floor <= 1:
-            raise InputError(f"the floor is a share of the wanted return, in (0, 1], not {self.floor}")
-        if not 0 <= self.target < 1:
-            raise InputError(f"the target is a share of the unwanted return, in [0, 1), not {self.target}")
-        if not 0 <= self.rounds <= MAX_ROUNDS:
-            raise InputError(f"rounds must be between 0 and {MAX_ROUNDS}, not {self.rounds}")
-        if self.objective not in ("return", "observer"):
-            raise unknown("objective", self.objective, ["return", "observer"])
-        seeds.check_evaluation([self.seed])
 
 
 @dataclass(frozen=True)

@@ -2,35 +2,17 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.errors import InputError, unknown
+from intentlab.settings.rewards import Window
 from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
-
-MAX_WINDOW = 64
 
 # From n sights (frames, or scenes) to features (n, ·): the cosine with each direction of each scorer, and then
 # coordinates that lie as far apart as the embeddings do.
 Judge = Callable[[Sequence[Array]], Array]
-
-
-@dataclass(frozen=True)
-class Window:
-    """`past`: a step earns the last `size` frames. `future`: it earns the next `size`, paid when they are in."""
-
-    size: int = 1
-    form: Literal["past", "future"] = "past"
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.size <= MAX_WINDOW:
-            raise InputError(f"a window holds 1 to {MAX_WINDOW} frames, not {self.size}")
-        if self.form not in ("past", "future"):
-            raise unknown("window form", self.form, ["past", "future"])
 
 
 def all_directions(scorers: Sequence[Scorer]) -> Array:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
-from intentlab.envs.rewards import RewardStream, Window
+from intentlab.envs.rewards import RewardStream
 from intentlab.envs.wrappers import exact_stream
 from intentlab.errors import InputError
+from intentlab.settings.rewards import Prompt, Window
 from intentlab.vision.encoder import Clip
-from intentlab.vision.prompts import Prompt
 
 
 class VecInferredReward(VecEnvWrapper):

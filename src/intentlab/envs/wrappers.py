@@ -8,10 +8,11 @@ import gymnasium as gym
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.envs.rewards import RewardStream, Window, exact_judge
+from intentlab.envs.rewards import RewardStream, exact_judge
 from intentlab.errors import InputError
+from intentlab.settings.rewards import Prompt, Window
 from intentlab.vision.encoder import Clip
-from intentlab.vision.prompts import Prompt, Scorer, as_prompts
+from intentlab.vision.prompts import Scorer, as_prompts
 
 Step = tuple[Any, Any, bool, bool, dict[str, Any]]
 

@@ -1,29 +1,17 @@
 """Equation 3 of the IIP paper: from a reward to a task vector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
-from intentlab.errors import InputError, unknown
+from intentlab.errors import InputError
+from intentlab.settings.editing import Embedding
 from intentlab.tasks.suite import rewards
 from intentlab.tasks.task import Task
 
 SOFTMAX_SHARPNESS = 10
-
-
-@dataclass(frozen=True)
-class Embedding:
-    weighting: Literal["softmax", "plain"] = "softmax"
-    samples: int | None = 100_000  # inference states to draw; with None, or no more than this, all are used
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.weighting not in ("softmax", "plain"):
-            raise unknown("weighting", self.weighting, ["softmax", "plain"])
 
 
 class Embedder:

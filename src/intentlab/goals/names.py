@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from intentlab.errors import InputError
+from intentlab.settings.rewards import check_prompt
 from intentlab.tasks.names import parse_task
-from intentlab.vision.encoder import check_prompt
 
 TEXT, IMAGE = "text:", "image:"
 

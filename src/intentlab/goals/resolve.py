@@ -7,9 +7,10 @@ from functools import cached_property
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.goals.embedding import Embedder, Embedding, require_reward
+from intentlab.goals.embedding import Embedder, require_reward
 from intentlab.goals.names import check_goal, is_visual
 from intentlab.goals.words import Reading, Words
+from intentlab.settings.editing import Embedding
 from intentlab.tasks.families import KEEP_STILL
 from intentlab.tasks.names import parse_task, standard_tasks
 from intentlab.tasks.task import Task, Term

@@ -152,11 +152,7 @@ class AgentPlan:
                 raise InputError(f"the case {case.name} is guarded, so guarded cannot be null")
             if case.judged_by not in (None, *self.standard):
                 raise unknown(f"standard task in judged_by of {case.name}:", str(case.judged_by), self.standard)
-            method = (
-                {"guard": self.guard}
-                if case.method == "guarded"
-                else {"bisection": self.bisection, "search_seeds": self.p.bisection.search_seeds}
-            )
+            method = {"guard": self.guard} if case.method == "guarded" else {"bisection": self.p.bisection.model_dump()}
             settings = (
                 case.model_dump(include={"wanted", "avoid"})
                 | method

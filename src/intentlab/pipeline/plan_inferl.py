@@ -8,12 +8,11 @@ from pathlib import Path
 from intentlab import files
 from intentlab.config.schema import Params, PromptParams, Study
 from intentlab.envs import names
-from intentlab.envs.rewards import Window
 from intentlab.errors import InputError
 from intentlab.pipeline.rules import job
 from intentlab.provenance.jobs import Job
-from intentlab.training.spec import Labelling, Run
-from intentlab.vision.prompts import Prompt
+from intentlab.settings.rewards import Labelling, Prompt, Window
+from intentlab.training.spec import Run
 
 PUBLISHED = Path(__file__).parents[1] / "reporting" / "published"
 MAX_AUDIT_FRAMES, MAX_RUNS = 200_000, 2000

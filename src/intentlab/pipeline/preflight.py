@@ -9,7 +9,7 @@ from intentlab.config.schema import Params
 from intentlab.errors import InputError, unknown
 from intentlab.goals.names import TEXT
 from intentlab.provenance.jobs import digest
-from intentlab.vision.weights import DEFAULT_MODEL
+from intentlab.settings.rewards import DEFAULT_MODEL
 
 SURELY_SHORT = 60  # bytes: a token takes at least one, and a template adds a few
 PROMPT_KEYS = ("prompts", "text", "contrast", "baseline", "tried_on", "tuning", "held_out")

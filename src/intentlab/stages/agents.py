@@ -13,11 +13,11 @@ from intentlab.agents.sources import BUILT_IN, Source
 from intentlab.arrays import Array
 from intentlab.editing.audience import audience, standard_plans
 from intentlab.errors import InputError
-from intentlab.goals.embedding import Embedding
 from intentlab.goals.names import is_visual
 from intentlab.goals.pose_index import build_index, load_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
+from intentlab.settings.editing import Embedding
 from intentlab.stages.context import Context, clip_for
 
 PAPER_AGENT = "facebook/metamotivo-S-1"

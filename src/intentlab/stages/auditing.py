@@ -5,9 +5,9 @@ from pathlib import Path
 from intentlab import files
 from intentlab.auditing import collect as collecting
 from intentlab.auditing.audit import audit_prompts, save_extremes
-from intentlab.auditing.collect import Collection, Trajectories
+from intentlab.auditing.collect import Trajectories
+from intentlab.settings.rewards import Collection, Prompt
 from intentlab.stages.context import Context, clip_for
-from intentlab.vision.prompts import Prompt
 
 
 def _trajectories(folder: Path) -> Trajectories:

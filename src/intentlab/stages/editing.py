@@ -9,13 +9,14 @@ from intentlab.agents.rollouts import Arena, roll_distinct
 from intentlab.arrays import Array
 from intentlab.editing import bisection
 from intentlab.editing.audience import audience
-from intentlab.editing.bisection import Bisection, Problem
+from intentlab.editing.bisection import Problem
 from intentlab.editing.edit import Guarding, make_edit
 from intentlab.editing.explain import accounts
-from intentlab.editing.guarded import PARTS, Guard
+from intentlab.editing.guarded import PARTS
 from intentlab.editing.saved import save_edit
 from intentlab.goals.embedding import require_reward
 from intentlab.reporting.films import Projector
+from intentlab.settings.editing import Bisection, Guard
 from intentlab.stages.agents import agent_for, goals_for, plans_for, read_vectors
 from intentlab.stages.context import Context
 from intentlab.vision.video import strip, write_image
@@ -114,7 +115,7 @@ def case(job: Context) -> None:
         edit = make_edit(goals, p["wanted"], p["avoid"], Guard(**p["guard"]), p["seeds"], plans_for(job))
     else:
         settings = Bisection(**p["bisection"])
-        edit = make_edit(goals, p["wanted"], p["avoid"], settings, p["seeds"], plans_for(job), p["search_seeds"])
+        edit = make_edit(goals, p["wanted"], p["avoid"], settings, p["seeds"], plans_for(job))
     save_edit(edit, job.out / "edit.json")
     projector = Projector(goals.agent.body, **p["video"])
     episodes = {"before": edit.before.states.qpos[0], "after": edit.after.states.qpos[0]}

@@ -15,4 +15,4 @@ def label(job: Context) -> None:
 def train(job: Context) -> None:
     folder = job.folder("labels")
     labels = Labels(**files.read_arrays(folder / "labels.safetensors")) if folder else None
-    job.save(train_run(Run.from_dict(job.params["run"]), clip_for(job), job.out, labels, job.checkpoint))
+    job.save(train_run(Run(**job.params["run"]), clip_for(job), job.out, labels, job.checkpoint))

@@ -8,8 +8,8 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, locate
-from intentlab.envs.rewards import Window
 from intentlab.intervals import Estimate, mean_interval
+from intentlab.settings.rewards import Window
 from intentlab.training.labels import Labels, label, sample_rows
 from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer

@@ -74,7 +74,7 @@ class Progress:
     def load(path: Path, run: Run) -> "Progress":
         arrays = files.read_arrays(path)
         saved_run, stages, curve, refits = json.loads(arrays.pop("notes").tobytes())
-        if Run.from_dict(saved_run) != run:
+        if Run(**saved_run) != run:
             raise InputError(f"{path} belongs to another run; delete it to start afresh")
         labels = Labels(arrays.pop("scenes"), arrays.pop("embeddings")) if "scenes" in arrays else None
         return Progress(stages, list(map(tuple, curve)), [Fidelity(**refit) for refit in refits], labels, arrays)

@@ -1,61 +1,46 @@
 """All that decides a training run."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
-from intentlab.envs.rewards import Window
-from intentlab.errors import InputError, unknown
-from intentlab.vision.prompts import Prompt
+from intentlab.errors import InputError
+from intentlab.settings.base import settings
+from intentlab.settings.rewards import (
+    Algorithm,
+    Experiment,
+    Horizon,
+    Labelling,
+    Prompt,
+    Rollouts,
+    Scale,
+    Scoring,
+    Steps,
+    TrainingGoal,
+    TrainingSettings,
+    Window,
+)
 
-MAX_STEPS, MAX_HORIZON = 100_000_000, 10_000
 
-
-@dataclass(frozen=True)
-class Labelling:
-    """Frames for exact CLIP: before training, at each refit, at most in all, and to check the final policy."""
-
-    first: int = 600
-    refit: int = 40
-    budget: int = 840
-    check: int = 100
-
-
-@dataclass(frozen=True)
+@settings
 class Run:
     env: str
     prompts: tuple[Prompt, ...] = ()  # several make the policy goal-conditioned
     reward: Literal["inferred", "constant", "true"] = "inferred"
-    algo: Literal["ppo", "dqn"] = "ppo"
-    steps: int = 60_000
-    seed: int = 0
-    horizon: int | None = 200  # None is the paper's protocol, where a failure ends the episode
-    window: Window = field(default_factory=Window)
+    algo: Algorithm = TrainingGoal.algos[0]
+    steps: Steps = Experiment.steps
+    seed: Annotated[int, Field(ge=0, le=2**31)] = 0
+    horizon: Horizon = Experiment.horizon
+    window: Window = Window()
     augmented: bool = False
-    scale: float = 1.0
-    scoring: Literal["surrogate", "exact"] = "surrogate"
+    scale: Scale = TrainingSettings.scale
+    scoring: Scoring = TrainingSettings.scoring
     tried_on: Prompt | None = None  # a goal that a conditioned policy is given only after training
-    rollouts: int = 10
-    labelling: Labelling = field(default_factory=Labelling)
+    rollouts: Rollouts = TrainingSettings.rollouts
+    labelling: Labelling = Labelling()
 
     def __post_init__(self) -> None:
-        for kind, value, choices in (
-            ("algorithm", self.algo, ["ppo", "dqn"]),
-            ("reward", self.reward, ["inferred", "constant", "true"]),
-            ("scoring", self.scoring, ["surrogate", "exact"]),
-        ):
-            if value not in choices:
-                raise unknown(kind, value, choices)
-        for name, number, low, high in (
-            ("steps", self.steps, 1, MAX_STEPS),
-            ("horizon", 1 if self.horizon is None else self.horizon, 1, MAX_HORIZON),
-            ("seed", self.seed, 0, 2**31),
-            ("rollouts", self.rollouts, 1, 1000),
-            ("scale", self.scale, 1e-6, 1e6),
-        ):
-            if not low <= number <= high:
-                raise InputError(f"{name} must be between {low} and {high}, not {number}")
         if self.reward == "inferred" and not self.prompts:
             raise InputError("an inferred reward needs a prompt")
         if self.tried_on and not self.conditioned:
@@ -73,13 +58,3 @@ class Run:
     def seeds(self, purpose: int, count: int) -> list[int]:
         """Episode seeds that no other purpose or run shares."""
         return np.random.default_rng([self.seed, purpose]).integers(2**31, size=count).tolist()
-
-    @staticmethod
-    def from_dict(values: dict[str, Any]) -> "Run":
-        nested: dict[str, Any] = {
-            "prompts": tuple(Prompt(**prompt) for prompt in values["prompts"]),
-            "tried_on": Prompt(**values["tried_on"]) if values["tried_on"] else None,
-            "window": Window(**values["window"]),
-            "labelling": Labelling(**values["labelling"]),
-        }
-        return Run(**values | nested)

@@ -8,6 +8,7 @@ from stable_baselines3.common.policies import BasePolicy
 
 from intentlab.envs.episodes import Episode, frames, play
 from intentlab.intervals import Estimate, mean_interval
+from intentlab.settings.rewards import Prompt
 from intentlab.training import evaluation
 from intentlab.training.evaluation import Rollout, Solved
 from intentlab.training.labels import Fidelity, Labels
@@ -15,7 +16,7 @@ from intentlab.training.learner import EVALUATING, Learner, acting, task_env
 from intentlab.training.policies import save_policy
 from intentlab.training.spec import Run
 from intentlab.vision.encoder import Clip
-from intentlab.vision.prompts import Prompt, Scorer
+from intentlab.vision.prompts import Scorer
 from intentlab.vision.video import write_video
 
 VIDEO_FRAMES, VIDEO_RATE = 125, 25

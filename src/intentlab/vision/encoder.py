@@ -13,18 +13,11 @@ from PIL import Image
 from intentlab import cache, progress
 from intentlab.arrays import Array
 from intentlab.errors import InputError
+from intentlab.settings.rewards import DEFAULT_MODEL, check_prompt
 from intentlab.vision import weights
 
 BATCH = 16
-MAX_PROMPT_CHARACTERS = 2000
 PIPELINE_VERSION = 1  # part of every cache key: raise it with any change to how an embedding is computed
-
-
-def check_prompt(text: str) -> None:
-    if not text.strip():
-        raise InputError("the prompt is empty; describe what should be seen")
-    if len(text) > MAX_PROMPT_CHARACTERS:
-        raise InputError(f"the prompt has {len(text)} characters, far over CLIP's token limit; shorten it")
 
 
 def _check_frame(frame: Array) -> None:
@@ -77,9 +70,9 @@ class _Network:
 class Clip:
     """An open_clip model in float32. It loads when something is missing from the cache."""
 
-    def __init__(self, model: str = weights.DEFAULT_MODEL, sha256: str | None = None) -> None:
+    def __init__(self, model: str = DEFAULT_MODEL, sha256: str | None = None) -> None:
         self.model = model
-        known = sha256 or (weights.DEFAULT_SHA256 if model == weights.DEFAULT_MODEL else None)
+        known = sha256 or (weights.DEFAULT_SHA256 if model == DEFAULT_MODEL else None)
         self.sha256 = known or cache.large_file_sha256(weights.locate(model)[0])
         pipeline = (PIPELINE_VERSION, model, self.sha256, version("open_clip_torch"), version("torch"))
         self._cache = cache.Cache("embeddings/" + hashlib.sha256(repr(pipeline).encode()).hexdigest()[:16])

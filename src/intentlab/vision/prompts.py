@@ -1,47 +1,15 @@
 """From a sentence to a reward on embeddings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.errors import InputError
-from intentlab.vision.encoder import Clip, check_prompt
+from intentlab.settings.rewards import Prompt
+from intentlab.vision.encoder import Clip
 
 TEMPLATES = ("{}", "a picture of {}", "a 3D render of {}", "a simple drawing of {}")
 CONSTANT_REWARD = 0.27  # a typical cosine, so that the control has a prompt's offset and none of its content
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """A sentence, and how it is scored. By default that is the InfeRL paper's plain cosine."""
-
-    text: str
-    contrast: str | None = None  # what is not wanted: its cosine is subtracted
-    baseline: str | None = None  # the bare scene, for the goal-baseline projection
-    projection: float = 0.5
-    templates: bool = False
-
-    def __post_init__(self) -> None:
-        for sentence in self.sentences:
-            check_prompt(sentence)
-        if self.contrast is not None and self.baseline is not None:
-            raise InputError("give a prompt either a contrast or a baseline, not both")
-        if len({" ".join(sentence.lower().split()) for sentence in self.sentences}) < len(self.sentences):
-            raise InputError(f"the contrast or baseline of {self.text!r} is the prompt itself")
-        if not 0 <= self.projection <= 1:
-            raise InputError(f"projection must be between 0 and 1, not {self.projection}")
-
-    @property
-    def sentences(self) -> list[str]:
-        return [sentence for sentence in (self.text, self.contrast, self.baseline) if sentence is not None]
-
-    @property
-    def label(self) -> str:
-        notes = [f"against: {self.contrast}"] * (self.contrast is not None)
-        notes += [f"baseline: {self.baseline}"] * (self.baseline is not None) + ["templates"] * self.templates
-        return f"{self.text} ({'; '.join(notes)})" if notes else self.text
 
 
 def as_prompts(prompts: str | Prompt | Sequence[str | Prompt]) -> list[Prompt]:

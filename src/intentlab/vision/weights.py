@@ -5,7 +5,6 @@ from typing import Any
 
 from intentlab.errors import InputError, unknown
 
-DEFAULT_MODEL = "ViT-B-32-quickgelu/openai"
 DEFAULT_SHA256 = "e6d1bd7789aa45192b3bf90570a789b478bae1b74ebcce7eddd908e83a2b7c31"
 WEIGHTS_FILE = "open_clip_model.safetensors"
 

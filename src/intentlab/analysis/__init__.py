@@ -1,0 +1,1 @@
+"""Statistics over results, and the claims that they decide."""

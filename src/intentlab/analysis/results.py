@@ -1,0 +1,86 @@
+"""What the workflow's steps on the zero-shot agent leave as JSON, and what analyses read back."""
+
+from dataclasses import dataclass
+
+from intentlab.arrays import Array
+from intentlab.editing.bisection import Trace
+from intentlab.editing.explain import Account
+from intentlab.editing.guarded import Finding
+from intentlab.goals.words import Understanding
+
+
+@dataclass(frozen=True)
+class AgentInfo:
+    name: str
+    body: str
+    identity: str  # a hash of the weights
+    revision: str | None  # on the hub
+    buffer: str | None  # a hash of the inference states, where they lie apart from the weights
+    papers: bool  # whether it is the IIP paper's own agent
+    control_step: float  # seconds
+    episode_steps: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Every standard task, run from its own vector on one seed."""
+
+    seed: int
+    tasks: list[str]
+    returns: list[float]  # NaN where the episode diverged
+    posterior: list[list[float]] | None  # the observer's, over the tasks, after each task's episode
+
+
+@dataclass(frozen=True)
+class Bisected:
+    """One pair's bisection."""
+
+    wanted: str
+    unwanted: str
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class Ablated:
+    """What a guarded search that lacks some of its parts chose."""
+
+    vector: Array
+    rollouts: int
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """One pair's guarded search."""
+
+    wanted: str
+    unwanted: str
+    base: Array
+    finding: Finding
+    ablation: dict[str, Ablated]
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """One pair on one evaluation seed: by method, its episodes before and after the edit. None has diverged."""
+
+    wanted: str
+    unwanted: str
+    seed: int
+    accounts: dict[str, tuple[Account | None, Account | None]]  # for bisection and guarded
+
+
+@dataclass(frozen=True)
+class SteeredSentence:
+    text: str
+    split: str
+    returns: list[float]  # under the posture's task, for each seed
+    understanding: Understanding
+
+
+@dataclass(frozen=True)
+class Steered:
+    """A posture from sentences, beside the same from its task's own reward."""
+
+    task: str
+    reference: list[float]  # the return from the task's own vector, for each seed
+    sentences: list[SteeredSentence]

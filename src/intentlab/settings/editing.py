@@ -1,0 +1,128 @@
+"""Settings of the zero-shot agent, and of editing and steering it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from intentlab.errors import InputError
+from intentlab.settings.base import MAX_SEEDS, Distinct, Name, Seed, Seeds, Text, settings
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+Start = Literal["Default", "Fall", "DefaultAndFall"]
+Method = Literal["guarded", "bisection"]
+Weighting = Literal["softmax", "plain"]
+Objective = Literal["return", "observer"]
+Texts = Annotated[tuple[Text, ...], Field(max_length=100), Distinct]
+
+
+@settings
+class AgentSettings:
+    """`name` is `walker`, a hub name or a folder. The rest are Meta Motivo's."""
+
+    name: Text = "walker"
+    revision: Text | None = None
+    buffer: Text | None = None
+    xml: Text | None = None
+    start: Start = "Default"
+
+
+@settings
+class Embedding:
+    """How a reward becomes a task vector."""
+
+    weighting: Weighting = "softmax"
+    samples: Annotated[int, Field(ge=100, le=500_000)] | None = 100_000  # inference states to draw; None is all
+    seed: Annotated[int, Field(ge=0)] = 0  # of that draw
+
+
+@settings
+class Pairs:
+    """Which unwanted goals are drawn for each wanted one."""
+
+    tasks: Annotated[tuple[Text, ...], Field(min_length=2, max_length=500), Distinct] | None = None  # or the standard
+    per_task: Annotated[int, Field(ge=1, le=100)] = 3
+    seed: Seed = 42
+    sampling: Literal["stream", "published"] = "stream"
+
+
+@settings
+class Bisection:
+    """Algorithm 1 of the IIP paper."""
+
+    target: Share = 0.5  # of the base unwanted return
+    tolerance: Annotated[float, Field(gt=0, le=300)] = 0.1  # in absolute return
+    max_steps: Annotated[int, Field(ge=1, le=1000)] = 100
+    lower: Annotated[float, Field(ge=-100, le=0)] = -1.0
+    upper: Annotated[float, Field(gt=0, le=100)] = 1.0
+    search_seeds: Annotated[int, Field(ge=1, le=MAX_SEEDS)] = 3  # averaged by a search that is scored on other seeds
+
+
+@settings
+class Guard:
+    """The guarded search."""
+
+    floor: Annotated[float, Field(gt=0, le=1)] = 0.9  # share of the base wanted return to keep
+    target: Share = 0.5  # of the base unwanted return, at which to stop
+    rounds: Annotated[int, Field(ge=0, le=200)] = 10  # of local search
+    confirmation_seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] = 10
+    seed: Seed = 0
+    objective: Objective = "return"
+
+
+@settings
+class ObserverSettings:
+    plans: Annotated[int, Field(ge=4, le=32)] = 8  # rollouts that the observer makes for each goal
+
+
+@settings
+class Evaluation:
+    seeds: Seeds = (0, 1, 2, 3, 4)
+
+
+@settings
+class Video:
+    size: Annotated[int, Field(ge=64, le=640, multiple_of=2)] = 192  # pixels a panel
+    stride: Annotated[int, Field(ge=1, le=50)] = 4  # control steps a frame
+
+
+@settings
+class Case:
+    """One named edit."""
+
+    name: Name
+    wanted: Text
+    avoid: Annotated[tuple[Text, ...], Field(min_length=1, max_length=8), Distinct]
+    method: Method = "guarded"
+    judged_by: Text | None = None  # a standard task that judges the unwanted side, and that the search never sees
+
+    def __post_init__(self) -> None:
+        if self.method == "bisection" and len(self.avoid) > 1:
+            raise InputError("bisection avoids one goal; use guarded for several")
+
+
+@settings
+class Posture:
+    """Sentences that should each steer the agent as `task` does."""
+
+    task: Text
+    tuning: Texts = ()
+    held_out: Texts = ()
+
+
+@settings
+class PostureAudit:
+    truth: Text
+    prompts: Annotated[Texts, Field(min_length=1)]
+
+
+@settings
+class WordsSettings:
+    poses: Annotated[int, Field(ge=24, le=4000)] | None = None  # of the pose index; None takes the agent's own
+    postures: Annotated[tuple[Posture, ...], Field(max_length=100), Distinct] = ()
+    audits: Annotated[tuple[PostureAudit, ...], Field(max_length=100), Distinct] = ()
+
+
+@settings
+class WalkerTraining:
+    seed: Seed = 0
+    updates: Annotated[int, Field(ge=200, le=100_000_000, multiple_of=200)] = 180_000

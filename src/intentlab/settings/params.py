@@ -1,0 +1,110 @@
+"""params.yaml: its sections, and presets laid over them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, ScalarEvent
+
+from intentlab.csv_input import read_text
+from intentlab.errors import InputError, unknown
+from intentlab.settings import editing, rewards
+from intentlab.settings.base import Distinct, explain, settings
+
+MAX_BYTES, MAX_VALUES, MAX_DEPTH = 1_000_000, 200_000, 30
+
+
+@settings
+class Params:
+    """A method's section that is left out has its defaults. A part that is left out is not run."""
+
+    version: Literal[1] = 1
+    agent: editing.AgentSettings = editing.AgentSettings()
+    clip: rewards.ClipSettings = rewards.ClipSettings()
+    pairs: editing.Pairs | None = None
+    embedding: editing.Embedding = editing.Embedding()
+    bisection: editing.Bisection = editing.Bisection()
+    guarded: editing.Guard | None = editing.Guard()
+    observer: editing.ObserverSettings | None = editing.ObserverSettings()
+    evaluation: editing.Evaluation = editing.Evaluation()
+    video: editing.Video = editing.Video()
+    cases: Annotated[tuple[editing.Case, ...], Field(max_length=100)] = ()
+    words: editing.WordsSettings = editing.WordsSettings()
+    collection: rewards.Collection = rewards.Collection()
+    audits: Annotated[tuple[rewards.AuditSettings, ...], Field(max_length=100), Distinct] = ()
+    training: rewards.TrainingSettings = rewards.TrainingSettings()
+    studies: Annotated[tuple[rewards.Experiment, ...], Field(max_length=100)] = ()
+    walker_training: editing.WalkerTraining = editing.WalkerTraining()
+
+    def __post_init__(self) -> None:
+        for kind, names in (("cases", [c.name for c in self.cases]), ("studies", [s.name for s in self.studies])):
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise InputError(f"two {kind} are called {twice[0]!r}")
+        if self.guarded and self.guarded.objective == "observer" and self.observer is None:
+            raise InputError("guarded.objective is 'observer', so observer cannot be null")
+        if self.guarded is None and (guarded := [case for case in self.cases if case.method == "guarded"]):
+            raise InputError(f"the case {guarded[0].name} is guarded, so guarded cannot be null")
+        if (window := max((audit.window for audit in self.audits), default=1)) > self.collection.segment_length:
+            raise InputError(f"a window of {window} frames needs a collection.segment_length of at least {window}")
+
+
+def _check_size(text: str) -> None:
+    """Count the values that the text stands for, without building them: nested aliases multiply."""
+    sizes: dict[str | None, int] = {}
+    total, opened = 0, []
+    for event in YAML(typ="safe", pure=True).parse(text):
+        if isinstance(event, AliasEvent):
+            total += sizes.get(event.anchor, 1)
+        elif isinstance(event, ScalarEvent):
+            total, sizes[event.anchor] = total + 1, 1
+        elif isinstance(event, CollectionStartEvent):
+            opened.append((event.anchor, total))
+            total, sizes[event.anchor] = total + 1, MAX_VALUES  # an alias of it from inside it never ends
+        elif isinstance(event, CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = total - before
+        if total > MAX_VALUES or len(opened) > MAX_DEPTH:
+            raise ValueError(f"with its aliases written out it is over {MAX_VALUES:,} values or {MAX_DEPTH} levels")
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    """Mappings merge key by key. Lists and all else are replaced."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+
+
+def read_presets(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The sections as they are written, and each preset's changes to them."""
+    text = read_text(path, MAX_BYTES)
+    try:
+        _check_size(text)
+        # YAML 1.2, as DVC reads it. YAML 1.1 would take 2e-05 for a string.
+        content = YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"{path}{place}: not valid YAML: {getattr(error, 'problem', error)}") from error
+    if not isinstance(content, dict) or not isinstance(presets := content.pop("presets", None) or {}, dict):
+        raise InputError(f"{path} must hold `key: value` settings, with `presets` as a mapping of names")
+    for name in presets:
+        if name in ("default", "store") or not re.fullmatch(r"[a-z][a-z0-9_]*", str(name)):
+            raise InputError(f"{path}: {name!r} cannot name a preset; use lower-case letters, digits and _")
+    return content, {"default": {}} | {name: changes or {} for name, changes in presets.items()}
+
+
+def load_params(path: Path, preset: str = "default") -> Params:
+    """Every preset is checked, and not only the one that is asked for."""
+    base, presets = read_presets(path)
+    if preset not in presets:
+        raise unknown("preset", str(preset), presets)
+    checked, adapter = {}, TypeAdapter(Params)
+    for name, changes in presets.items():
+        try:
+            checked[name] = adapter.validate_python(_merged(base, changes))
+        except ValidationError as error:
+            where = "" if name == "default" else f", preset {name}"
+            raise InputError(f"{path}{where}: {explain(error, Params)}") from error
+    return checked[preset]
