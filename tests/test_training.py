@@ -53,7 +53,7 @@ def test_a_run_resumes_exactly_from_its_checkpoint(clip, tmp_path, env, algo, st
     whole = Learner(run, clip)
     policy = whole.learn(tmp_path / "checkpoint")  # which leaves that of the last stage but one
     resumed = Learner(run, clip)
-    assert same(policy, resumed.learn(tmp_path / "checkpoint")) and resumed.progress.curve == whole.progress.curve
+    assert same(policy, resumed.learn(tmp_path / "checkpoint")) and resumed.state.curve == whole.state.curve
     with pytest.raises(intentlab.InputError, match="another run"):
         Learner(dataclasses.replace(run, seed=1), clip).learn(tmp_path / "checkpoint")
 

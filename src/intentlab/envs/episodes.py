@@ -20,20 +20,20 @@ class Episode:
     actions: Array
     rewards: Array  # the true ones
     scenes: Array
-    whereabouts: Array
+    planar_poses: Array  # x, y and heading
 
     def __len__(self) -> int:
         return len(self.rewards)
 
 
 def play(env: gym.Env, policy: Policy, seed: int, max_steps: int | None = None) -> Episode:
-    scene, whereabouts = env.get_wrapper_attr("scene"), env.get_wrapper_attr("whereabouts")
+    scene, planar_pose = env.get_wrapper_attr("scene"), env.get_wrapper_attr("planar_pose")
     observation, _ = env.reset(seed=seed)
     rows, over = [], False
     while not over:
         action = policy(observation)
         observation, reward, terminated, truncated, _ = env.step(_native(env, action))
-        rows.append((action, float(reward), scene(), whereabouts()))
+        rows.append((action, float(reward), scene(), planar_pose()))
         over = terminated or truncated or len(rows) == max_steps
     return Episode(seed, *map(np.array, zip(*rows, strict=True)))
 

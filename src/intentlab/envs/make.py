@@ -7,14 +7,14 @@ from gymnasium.envs.mujoco import MujocoEnv
 
 from intentlab.envs import names
 from intentlab.envs.cartpole import CartPole
-from intentlab.envs.staging import Staged, StagedCartPole, StagedMujoco
+from intentlab.envs.scenes import CartPoleScene, MujocoScene, SceneWrapper
 from intentlab.errors import InputError, unknown
 from intentlab.vision import gl
 
 DEFAULT_TIME_LIMIT = 1000
 
 
-class Unending(gym.Wrapper):
+class FixedHorizon(gym.Wrapper):
     """Episodes go on after a failure. Where stepping on is undefined, the last scene is held and earns nothing."""
 
     def __init__(self, env: gym.Env, steps_on: bool) -> None:
@@ -50,20 +50,20 @@ def _registered(name: str) -> tuple[gym.Env, int | None]:
     return env, gym.spec(identifier).max_episode_steps
 
 
-def make_env(name: str, horizon: int | None = None, scenery: bool = False) -> Staged:
+def make_env(name: str, horizon: int | None = None, scenery: bool = False) -> SceneWrapper:
     """With a `horizon`, every episode lasts exactly that long. `scenery` keeps a floor pattern that shows motion."""
     name = names.canonical(name)
     gl.backend()
     if name in names.ICONS:
         cartpole = CartPole(name, terminates=horizon is None, render_mode="rgb_array")
-        return StagedCartPole(gym.wrappers.TimeLimit(cartpole, horizon or 500))
+        return CartPoleScene(gym.wrappers.TimeLimit(cartpole, horizon or 500))
     env, limit = _registered(names.GYMNASIUM_IDS.get(name, name))
     if not isinstance(env.action_space, gym.spaces.Box | gym.spaces.Discrete):
         raise InputError(f"{name!r} has the action space {env.action_space}; only Box and Discrete are supported")
     plain_mujoco = type(env.unwrapped).render is MujocoEnv.render
     if horizon is not None:
-        env = Unending(env, steps_on=plain_mujoco)
+        env = FixedHorizon(env, steps_on=plain_mujoco)
     if not (isinstance(env.observation_space, gym.spaces.Box) and len(env.observation_space.shape) == 1):
         env = gym.wrappers.FlattenObservation(env)
     env = gym.wrappers.TimeLimit(env, horizon or limit or DEFAULT_TIME_LIMIT)
-    return StagedMujoco(env, name, scenery) if plain_mujoco else Staged(env)
+    return MujocoScene(env, name, scenery) if plain_mujoco else SceneWrapper(env)

@@ -10,30 +10,30 @@ from intentlab.settings.rewards import Window
 from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
 
-# From n sights (frames, or scenes) to features (n, ·): the cosine with each direction of each scorer, and then
+# From n inputs (frames, or scenes) to features (n, ·): the cosine with each direction of each scorer, and then
 # coordinates that lie as far apart as the embeddings do.
-Judge = Callable[[Sequence[Array]], Array]
+FeatureExtractor = Callable[[Sequence[Array]], Array]
 
 
 def all_directions(scorers: Sequence[Scorer]) -> Array:
     return np.concatenate([scorer.directions for scorer in scorers])
 
 
-def exact_judge(clip: Clip, scorers: Sequence[Scorer]) -> Judge:
+def exact_features(clip: Clip, scorers: Sequence[Scorer]) -> FeatureExtractor:
     directions = all_directions(scorers)
 
-    def judge(frames: Sequence[Array]) -> Array:
+    def extract(frames: Sequence[Array]) -> Array:
         embeddings = clip.frames(frames)
         return np.column_stack([embeddings @ directions.T, embeddings])
 
-    return judge
+    return extract
 
 
 class RewardStream:
     """Keeps each environment's window, which never reaches into another episode."""
 
-    def __init__(self, judge: Judge, scorers: Sequence[Scorer], window: Window, environments: int) -> None:
-        self._judge, self._scorers, self._window = judge, scorers, window
+    def __init__(self, extract: FeatureExtractor, scorers: Sequence[Scorer], window: Window, environments: int) -> None:
+        self._extract, self._scorers, self._window = extract, scorers, window
         self._starts = np.cumsum([0, *(len(scorer.directions) for scorer in scorers)])
         self._recent: list[deque[Array]] = [deque(maxlen=window.size) for _ in range(environments)]
         self.scale, self.offset = 1.0, 0.0
@@ -53,9 +53,9 @@ class RewardStream:
             pooled = stacked[:, cosines].mean(axis=0) / length
         return self.scale * (float(self._scorers[goal].from_cosines(pooled)) - self.offset)
 
-    def __call__(self, sights: Sequence[Array], goals: Sequence[int], ended: Sequence[bool]) -> Array:
-        rewards = np.zeros(len(sights))
-        for i, (recent, features) in enumerate(zip(self._recent, self._judge(sights), strict=True)):
+    def __call__(self, inputs: Sequence[Array], goals: Sequence[int], ended: Sequence[bool]) -> Array:
+        rewards = np.zeros(len(inputs))
+        for i, (recent, features) in enumerate(zip(self._recent, self._extract(inputs), strict=True)):
             recent.append(features)
             if self._window.form == "future" and ended[i]:  # every step still owed is paid on the frames it has
                 rewards[i] = sum(self._reward(list(recent)[at:], goals[i]) for at in range(len(recent)))

@@ -35,9 +35,9 @@ class VecInferredReward(VecEnvWrapper):
 
     def step_wait(self) -> Any:
         observations, true_rewards, dones, infos = self.venv.step_wait()
-        if "sight" not in infos[0]:
+        if "reward_input" not in infos[0]:
             raise InputError("wrap each environment in intentlab.Witness, which keeps an episode's last frame")
-        sights, goals = [info.pop("sight") for info in infos], [info.get("goal", 0) for info in infos]
+        inputs, goals = [info.pop("reward_input") for info in infos], [info.get("goal", 0) for info in infos]
         for info, true_reward in zip(infos, true_rewards, strict=True):
             info["true_reward"] = float(true_reward)
-        return observations, self._stream(sights, goals, dones.tolist()).astype(np.float32), dones, infos
+        return observations, self._stream(inputs, goals, dones.tolist()).astype(np.float32), dones, infos

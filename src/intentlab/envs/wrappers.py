@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.envs.rewards import RewardStream, exact_judge
+from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.errors import InputError
 from intentlab.settings.rewards import Prompt, Window
 from intentlab.vision.encoder import Clip
@@ -27,7 +27,7 @@ def _require_frames(env: gym.Env) -> None:
 
 
 class Witness(gym.Wrapper):
-    """Puts each step's frame in `info["sight"]`, before a vector environment can reset and lose it."""
+    """Puts each step's frame in `info["reward_input"]`, before a vector environment can reset and lose it."""
 
     def __init__(self, env: gym.Env, look: Callable[[], Any] | None = None) -> None:
         super().__init__(env)
@@ -37,7 +37,7 @@ class Witness(gym.Wrapper):
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        return observation, reward, terminated, truncated, {**info, "sight": self._look()}
+        return observation, reward, terminated, truncated, {**info, "reward_input": self._look()}
 
 
 class History(gym.Wrapper):
@@ -93,7 +93,7 @@ def exact_stream(
 ) -> RewardStream:
     clip = clip or Clip()
     scorers = [Scorer(clip, prompt) for prompt in as_prompts(prompts)]
-    stream = RewardStream(exact_judge(clip, scorers), scorers, window, environments)
+    stream = RewardStream(exact_features(clip, scorers), scorers, window, environments)
     stream.scale = scale
     return stream
 

@@ -18,7 +18,7 @@ SOLVED_RETURN, SOLVED_EPISODES = 195.0, 20
 
 
 @dataclass(frozen=True)
-class Rollout:
+class EpisodeSummary:
     """Measures of place are NaN where the environment has none."""
 
     true_return: float
@@ -35,10 +35,10 @@ class Solved:
     steps: int
 
 
-def describe(episode: Episode, step_seconds: float) -> Rollout:
-    place, seconds = episode.whereabouts, max(len(episode) - 1, 1) * step_seconds
+def describe(episode: Episode, step_seconds: float) -> EpisodeSummary:
+    place, seconds = episode.planar_poses, max(len(episode) - 1, 1) * step_seconds
     heading = np.unwrap(place[:, 2])
-    return Rollout(
+    return EpisodeSummary(
         true_return=float(episode.rewards.sum()),
         length=len(episode),
         position=float(place[len(place) // 2 :, 0].mean()),

@@ -73,7 +73,7 @@ class Fidelity:
 
 
 class Surrogate:
-    """A `Judge` of scenes."""
+    """A `FeatureExtractor` of scenes."""
 
     def __init__(self, labels: Labels, units: Array, scorers: Sequence[Scorer], windowed: bool) -> None:
         self._units, self._scorers, self._count = units, scorers, len(labels)

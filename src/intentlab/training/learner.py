@@ -15,7 +15,7 @@ from intentlab import devices, files, progress
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Policy, play, random_policy
 from intentlab.envs.make import make_env
-from intentlab.envs.rewards import RewardStream, exact_judge
+from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.envs.vector import VecInferredReward
 from intentlab.envs.wrappers import GoalConditioned, History, Witness
 from intentlab.errors import InputError
@@ -58,7 +58,7 @@ class _Constant(VecEnvWrapper):
 
 
 @dataclass
-class Progress:
+class TrainingState:
     stages: int
     curve: list[tuple[int, float, int]]  # steps so far, true return and length of each training episode
     refits: list[Fidelity]
@@ -71,13 +71,13 @@ class Progress:
         files.write_arrays(path, self.model | labels | {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8)})
 
     @staticmethod
-    def load(path: Path, run: Run) -> "Progress":
+    def load(path: Path, run: Run) -> "TrainingState":
         arrays = files.read_arrays(path)
         saved_run, stages, curve, refits = json.loads(arrays.pop("notes").tobytes())
         if Run(**saved_run) != run:
             raise InputError(f"{path} belongs to another run; delete it to start afresh")
         labels = Labels(arrays.pop("scenes"), arrays.pop("embeddings")) if "scenes" in arrays else None
-        return Progress(stages, list(map(tuple, curve)), [Fidelity(**refit) for refit in refits], labels, arrays)
+        return TrainingState(stages, list(map(tuple, curve)), [Fidelity(**refit) for refit in refits], labels, arrays)
 
 
 class Learner:
@@ -98,11 +98,11 @@ class Learner:
             if self.signal < 1e-7:
                 raise InputError(f"{run.env} looks the same whatever happens in it, so no prompt can be a reward")
             self._units = scene_units(self.env, first.scenes)
-        self.progress = Progress(0, [], [], first, {})
+        self.state = TrainingState(0, [], [], first, {})
 
     def _fit(self) -> Surrogate:
-        assert self.progress.labels is not None
-        return Surrogate(self.progress.labels, self._units, self.scorers, windowed=self.run.window.size > 1)
+        assert self.state.labels is not None
+        return Surrogate(self.state.labels, self._units, self.scorers, windowed=self.run.window.size > 1)
 
     def _single(self) -> gym.Env:
         env = task_env(self.run, self.goals)
@@ -122,8 +122,8 @@ class Learner:
             return _Constant(venv, scale * (CONSTANT_REWARD - offset))
         if run.reward == "true":
             return venv
-        judge = self.surrogate or exact_judge(self.clip, self.scorers)
-        stream = RewardStream(judge, self.scorers, run.window, venv.num_envs)
+        extract = self.surrogate or exact_features(self.clip, self.scorers)
+        stream = RewardStream(extract, self.scorers, run.window, venv.num_envs)
         stream.offset, stream.scale = offset, scale
         return VecInferredReward(venv, stream)
 
@@ -135,7 +135,7 @@ class Learner:
         return np.array(seen)
 
     def _learn(self, stage: int) -> PPO | DQN:
-        run, state, venv = self.run, self.progress.model, self._rewarded()
+        run, state, venv = self.run, self.state.model, self._rewarded()
         normaliser = None if algorithms.is_pendulum(run.env) else VecNormalize(venv, norm_obs=False)
         model = algorithms.build(run, normaliser or venv, run.seeds(LEARNING + stage, 1)[0])
         if state:
@@ -147,21 +147,21 @@ class Learner:
 
         def record(variables: dict[str, Any], _: dict[str, Any]) -> bool:
             ended = [info["episode"] for info in variables["infos"] if "episode" in info]
-            self.progress.curve += [(model.num_timesteps, float(e["r"]), int(e["l"])) for e in ended]
+            self.state.curve += [(model.num_timesteps, float(e["r"]), int(e["l"])) for e in ended]
             return True
 
         remaining = round(STAGE_ENDS[stage] * run.steps) - model.num_timesteps
         model.learn(max(remaining, 0), callback=record, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         venv.close()
-        self.progress.model = algorithms.snapshot(model)
+        self.state.model = algorithms.snapshot(model)
         if normaliser:
             returns = normaliser.ret_rms
-            self.progress.model["returns"] = np.array([returns.mean, returns.var, returns.count])
+            self.state.model["returns"] = np.array([returns.mean, returns.var, returns.count])
         return model
 
     def _refit(self, policy: BasePolicy, stage: int) -> None:
         """Label frames that the policy reaches, and go on labelling while the surrogate is poor on them."""
-        assert self.surrogate is not None and self.progress.labels is not None
+        assert self.surrogate is not None and self.state.labels is not None
         amounts, seeds = self.run.labelling, self.run.seeds(REFITTING + stage, REFIT_EPISODES)
         episodes = [play(self.env, acting(policy, deterministic=i % 2 == 0), seed) for i, seed in enumerate(seeds)]
         unlabelled = np.random.default_rng(seeds[0]).permutation(sum(map(len, episodes)))
@@ -169,28 +169,28 @@ class Learner:
         share = (stage + 1) / (len(STAGE_ENDS) - 1)
         allowed = amounts.first + share * (amounts.budget - amounts.first)
         for rows in np.split(unlabelled, range(amounts.refit, len(unlabelled), amounts.refit)):
-            if len(self.progress.labels) + len(rows) > allowed:
+            if len(self.state.labels) + len(rows) > allowed:
                 return
             fresh = label(self.env, episodes, np.sort(rows), self.clip)
-            self.progress.refits.append(self.surrogate.fidelity(fresh, self.signal))
-            self.progress.labels += fresh
+            self.state.refits.append(self.surrogate.fidelity(fresh, self.signal))
+            self.state.labels += fresh
             self.surrogate = self._fit()
-            if self.progress.refits[-1].good:
+            if self.state.refits[-1].good:
                 return
 
     def learn(self, checkpoint: Path | None = None) -> BasePolicy:
         if checkpoint and checkpoint.exists():
-            self.progress = Progress.load(checkpoint, self.run)
+            self.state = TrainingState.load(checkpoint, self.run)
         if self.run.reward == "inferred" and self.run.scoring == "surrogate":
             self.surrogate = self._fit()
         for stage in progress.shown(
-            range(self.progress.stages, len(STAGE_ENDS)), f"training on the {self.run.reward} reward"
+            range(self.state.stages, len(STAGE_ENDS)), f"training on the {self.run.reward} reward"
         ):
             policy = self._learn(stage).policy
             if stage + 1 < len(STAGE_ENDS):
                 if self.surrogate:
                     self._refit(policy, stage)
-                self.progress.stages = stage + 1
+                self.state.stages = stage + 1
                 if checkpoint:
-                    self.progress.save(checkpoint, self.run)
+                    self.state.save(checkpoint, self.run)
         return policy

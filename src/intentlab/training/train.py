@@ -10,7 +10,7 @@ from intentlab.envs.episodes import Episode, frames, play
 from intentlab.intervals import Estimate, mean_interval
 from intentlab.settings.rewards import Prompt
 from intentlab.training import evaluation
-from intentlab.training.evaluation import Rollout, Solved
+from intentlab.training.evaluation import EpisodeSummary, Solved
 from intentlab.training.labels import Fidelity, Labels
 from intentlab.training.learner import EVALUATING, Learner, acting, task_env
 from intentlab.training.policies import save_policy
@@ -23,7 +23,7 @@ VIDEO_FRAMES, VIDEO_RATE = 125, 25
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GoalEvaluation:
     """The final policy under one goal."""
 
     prompt: str | None
@@ -31,14 +31,14 @@ class Outcome:
     true_return: Estimate
     inferred_return: Estimate | None  # by exact CLIP
     fidelity: Fidelity | None  # of the surrogate, on this policy's frames
-    rollouts: list[Rollout]
+    rollouts: list[EpisodeSummary]
     video: str
 
 
 @dataclass(frozen=True)
 class Training:
     run: Run
-    outcomes: list[Outcome]
+    outcomes: list[GoalEvaluation]
     measures_prompt: bool  # False where the surrogate stayed poor: the policy then tells nothing of the prompt
     solved: Solved | None
     refits: list[Fidelity]
@@ -55,7 +55,7 @@ def _film(env: gym.Env, episode: Episode, path: Path) -> None:
     write_video(path, list(pictures), 1 / (stride * _step_seconds(env)))
 
 
-def _evaluate(learner: Learner, policy: BasePolicy, prompt: Prompt | None, video: Path) -> Outcome:
+def _evaluate(learner: Learner, policy: BasePolicy, prompt: Prompt | None, video: Path) -> GoalEvaluation:
     run = learner.run
     scorer = Scorer(learner.clip, prompt) if prompt else None
     goal = scorer.directions[:1] if scorer and run.conditioned else None
@@ -71,7 +71,9 @@ def _evaluate(learner: Learner, policy: BasePolicy, prompt: Prompt | None, video
         rollouts = [evaluation.describe(episode, _step_seconds(env)) for episode in episodes]
     true_return = mean_interval([rollout.true_return for rollout in rollouts])
     trained_on = prompt is None or prompt in run.prompts
-    return Outcome(prompt.label if prompt else None, trained_on, true_return, inferred, fidelity, rollouts, video.name)
+    return GoalEvaluation(
+        prompt.label if prompt else None, trained_on, true_return, inferred, fidelity, rollouts, video.name
+    )
 
 
 def train_run(
@@ -85,5 +87,5 @@ def train_run(
     goals: list[Prompt | None] = [*run.prompts, *filter(None, [run.tried_on])] or [None]
     outcomes = [_evaluate(learner, policy, goal, folder / f"video-{i}.mp4") for i, goal in enumerate(goals)]
     measures_prompt = all(outcome.fidelity.good for outcome in outcomes if outcome.fidelity)
-    curve = learner.progress.curve
-    return Training(run, outcomes, measures_prompt, evaluation.solved(curve), learner.progress.refits, curve)
+    curve = learner.state.curve
+    return Training(run, outcomes, measures_prompt, evaluation.solved(curve), learner.state.refits, curve)

@@ -14,7 +14,7 @@ from intentlab.vision.camera import Camera
 from intentlab.vision.video import soften
 
 
-class Staged(gym.Wrapper):
+class SceneWrapper(gym.Wrapper):
     """Any environment: it renders itself, and its observation stands for the picture."""
 
     units_known = False
@@ -32,24 +32,24 @@ class Staged(gym.Wrapper):
         """What the picture depends on: the surrogate's input."""
         return np.asarray(self._observation, dtype=np.float64)
 
-    def whereabouts(self) -> Array:
+    def planar_pose(self) -> Array:
         """x, y and heading, where the environment has them."""
         return np.full(3, np.nan)
 
 
-class StagedCartPole(Staged):
+class CartPoleScene(SceneWrapper):
     units_known = True
     unwrapped: CartPole
 
     def scene(self) -> Array:
         return self.unwrapped.scene()
 
-    def whereabouts(self) -> Array:
+    def planar_pose(self) -> Array:
         return np.array([np.asarray(self.unwrapped.state)[0], 0.0, 0.0])
 
 
 @dataclass(frozen=True)
-class Shot:
+class CameraView:
     follows: bool
     height: float
     distance: float
@@ -57,14 +57,14 @@ class Shot:
     elevation: float
 
 
-SHOTS = {
-    "InvertedPendulum": Shot(False, 0.2, 4.0, 90, 0),
-    "Walker2d": Shot(True, 0.8, 2.9, 90, -8),
-    "Ant": Shot(True, 0.45, 3.6, 90, -28),
+VIEWS = {
+    "InvertedPendulum": CameraView(False, 0.2, 4.0, 90, 0),
+    "Walker2d": CameraView(True, 0.8, 2.9, 90, -8),
+    "Ant": CameraView(True, 0.45, 3.6, 90, -28),
 }
 
 
-class StagedMujoco(Staged):
+class MujocoScene(SceneWrapper):
     """The paper's environments get a chosen camera and a plain floor, so that pose alone decides the picture."""
 
     units_known = True
@@ -72,15 +72,15 @@ class StagedMujoco(Staged):
 
     def __init__(self, env: gym.Env, name: str, scenery: bool) -> None:
         super().__init__(env)
-        self._shot, self._scenery = SHOTS.get(name), scenery
+        self._view, self._scenery = VIEWS.get(name), scenery
 
     @cached_property
     def _camera(self) -> Camera:
         camera = Camera(self.unwrapped.model)
         model = camera.model
-        if self._shot:
-            camera.aim(self._shot.distance, self._shot.azimuth, self._shot.elevation)
-            camera.view.lookat[:] = (0, 0, self._shot.height)
+        if self._view:
+            camera.aim(self._view.distance, self._view.azimuth, self._view.elevation)
+            camera.view.lookat[:] = (0, 0, self._view.height)
             model.vis.headlight.ambient[:], model.vis.headlight.specular[:] = 0.35, 0
             floor = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
             if not self._scenery:
@@ -91,18 +91,18 @@ class StagedMujoco(Staged):
         return camera
 
     def render(self) -> Any:
-        following = (1, self._shot.height) if self._shot and self._shot.follows else ()
+        following = (1, self._view.height) if self._view and self._view.follows else ()
         return soften(self._camera.shoot(self.unwrapped.data.qpos, *following))
 
     def scene(self) -> Array:
         """Where the middle of each part is."""
         model, data = self.unwrapped.model, self.unwrapped.data
         parts = data.geom_xpos[model.geom_bodyid > 0]
-        if self._shot is None or self._shot.follows:
+        if self._view is None or self._view.follows:
             parts = parts - data.subtree_com[1] * (1, 1, 0)
         return parts.ravel()
 
-    def whereabouts(self) -> Array:
+    def planar_pose(self) -> Array:
         data = self.unwrapped.data
         return np.array([*data.xpos[1, :2], np.arctan2(data.xmat[1, 3], data.xmat[1, 0])])
 
