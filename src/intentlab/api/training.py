@@ -8,10 +8,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from intentlab import files
+from intentlab.analysis.intervals import Estimate
 from intentlab.api import folders, workbench
 from intentlab.envs import names
 from intentlab.errors import InputError
-from intentlab.intervals import Estimate
 from intentlab.settings.rewards import DEFAULT_MODEL, Algorithm, Labelling, Prompt, Scoring, Window
 from intentlab.training.labels import Fidelity
 from intentlab.training.learner import task_env

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from intentlab.analysis.intervals import Estimate, pair_order, tau_interval
 from intentlab.arrays import Array
-
-RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,10 @@ class Monotonicity:
     tau_low: float | None = None
     tau_high: float | None = None
 
-
-def _order(values: Array) -> Array:
-    return np.sign(values[:, None] - values[None, :])
+    @property
+    def tau(self) -> Estimate:
+        """τ with its 95% interval, in which whatever is undefined is NaN."""
+        return Estimate(*np.array([self.kendall_tau, self.tau_low, self.tau_high], float).tolist())
 
 
 def kendall_tau(true: Array, inferred: Array) -> float | None:
@@ -32,23 +32,11 @@ def kendall_tau(true: Array, inferred: Array) -> float | None:
     return float(stats.kendalltau(true, inferred).statistic)
 
 
-def _tau_interval(true_order: Array, inferred_order: Array) -> Array:
-    """95%, from resampled trajectories. With w the times that each is drawn, a sum over pairs is wᵀ·M·w."""
-    size = len(true_order)
-    draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), RESAMPLES).astype(float)
-    agreeing, true_pairs, inferred_pairs = (
-        ((draws @ pairs) * draws).sum(axis=1)
-        for pairs in (true_order * inferred_order, true_order**2, inferred_order**2)
-    )
-    defined = true_pairs * inferred_pairs > 0
-    return np.quantile(agreeing[defined] / np.sqrt((true_pairs * inferred_pairs)[defined]), [0.025, 0.975])
-
-
 def monotonicity(true: Array, inferred: Array) -> Monotonicity:
     """Agreement leaves out pairs of equal true return, and counts a tie in the inferred return as a miss."""
     if (tau := kendall_tau(true, inferred)) is None:
         return Monotonicity()
-    true_order, inferred_order = _order(true), _order(inferred)
+    true_order, inferred_order = pair_order(true), pair_order(inferred)
     agreement = float((true_order == inferred_order)[true_order != 0].mean())
-    low, high = _tau_interval(true_order, inferred_order)
-    return Monotonicity(agreement, tau, float(stats.spearmanr(true, inferred).statistic), float(low), float(high))
+    interval = tau_interval(true, inferred)
+    return Monotonicity(agreement, tau, float(stats.spearmanr(true, inferred).statistic), interval.low, interval.high)

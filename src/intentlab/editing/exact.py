@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from intentlab.agents.rollouts import EPISODE_STEPS, roll
+from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.arrays import Array
 from intentlab.editing.guarded import WORTHWHILE
 from intentlab.editing.outcomes import LIVE_RETURN
 from intentlab.goals.resolve import Goal, Goals
-from intentlab.intervals import Estimate, mean_interval
 
 FRAMES = 48  # of the base and of the edit
 
@@ -44,7 +44,7 @@ class ExactJudge:
         for at, goal in enumerate(self._pair):
             if goal.reading:
                 rewards = (goal.reading.exact(*self._sample(z)) for z in (base, edited))
-                before, after = (mean_interval(EPISODE_STEPS * sample) for sample in rewards)
+                before, after = (mean_interval(EPISODE_STEPS * sample, (0, EPISODE_STEPS)) for sample in rewards)
                 lessened = after.mean <= max(WORTHWHILE * before.mean, LIVE_RETURN)
                 holds = lessened if at else after.high >= self._floor * before.mean
                 checks.append(ExactCheck(goal.name, before, after, holds))

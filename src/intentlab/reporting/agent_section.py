@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from intentlab.intervals import mean_interval
+from intentlab.analysis.intervals import mean_interval
 from intentlab.reporting import style
 from intentlab.reporting.section import Section
 from intentlab.reporting.tables import Cell, Table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from intentlab.editing.outcomes import Outcome
+from intentlab.editing.outcomes import EditOutcome
 from intentlab.reporting import edit_pages
 from intentlab.reporting.claims import status
 from intentlab.reporting.edit_data import agent_label
@@ -12,12 +12,12 @@ from intentlab.reporting.section import Section
 from intentlab.reporting.tables import Cell, Table, from_records, with_interval
 
 
-def _outcomes(case: dict[str, Any], edit: dict[str, Any]) -> list[Outcome]:
+def _outcomes(case: dict[str, Any], edit: dict[str, Any]) -> list[EditOutcome]:
     """For each unwanted goal, or for the task that the case names as their judge."""
     if not edit["tasks"]:
         return []
     wanted, unwanted = edit["wanted"], [t for t in edit["tasks"] if t["name"] == case["judged_by"]] or edit["unwanted"]
-    return [Outcome(wanted["base"], wanted["edited"], one["base"], one["edited"]) for one in unwanted]
+    return [EditOutcome(wanted["base"], wanted["edited"], one["base"], one["edited"]) for one in unwanted]
 
 
 def _page(section: Section, case: dict[str, Any], edit: dict[str, Any], folder: Path) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.csv_input import read_sheet
-from intentlab.editing.outcomes import Outcome
+from intentlab.editing.outcomes import EditOutcome
 from intentlab.reporting.tables import Cell, Table
 
-PUBLISHED = Path(__file__).parent / "published"
+PUBLISHED = Path(__file__).parents[1] / "analysis" / "published"
 MEASURES = ("base_wanted", "edited_wanted", "base_unwanted", "edited_unwanted")
 HEADINGS = ("Wanted", "Unwanted", "Wanted, base", "Wanted, edited", "Unwanted, base", "Unwanted, edited")
 TOP = 5
@@ -26,7 +26,7 @@ def _percent(base: float, edited: float) -> float | None:
 class Row:
     wanted: str
     unwanted: str
-    means: Outcome
+    means: EditOutcome
     deviations: tuple[float, ...]
 
     @staticmethod
@@ -34,7 +34,10 @@ class Row:
         """`returns` (seeds, 4). Rounded as the file will be, so that the file gives the same counts."""
         deviations = returns.std(axis=0, ddof=1) if len(returns) > 1 else np.full(4, np.nan)
         return Row(
-            wanted, unwanted, Outcome(*(round(x, 2) for x in returns.mean(axis=0).tolist())), tuple(deviations.tolist())
+            wanted,
+            unwanted,
+            EditOutcome(*(round(x, 2) for x in returns.mean(axis=0).tolist())),
+            tuple(deviations.tolist()),
         )
 
     @property
@@ -51,7 +54,7 @@ class Row:
 
     @property
     def cells(self) -> list[Cell]:
-        both = zip(vars(self.means).values(), self.deviations, strict=True)
+        both = zip(list(vars(self.means).values())[:4], self.deviations, strict=True)
         return [self.wanted, self.unwanted, *(f"{m:.2f}" + f" ({d:.2f})" * math.isfinite(d) for m, d in both)]
 
 
@@ -60,14 +63,16 @@ def read_results(path: Path) -> list[Row]:
     sheet = read_sheet(path, ["wanted", "unwanted", *means])
     numbers = sheet.numbers(means, deviations)
     return [
-        Row(wanted, unwanted, Outcome(*(numbers[c][at] for c in means)), tuple(numbers[c][at] for c in deviations))
+        Row(wanted, unwanted, EditOutcome(*(numbers[c][at] for c in means)), tuple(numbers[c][at] for c in deviations))
         for at, (wanted, unwanted) in enumerate(zip(sheet.texts("wanted"), sheet.texts("unwanted"), strict=True))
     ]
 
 
 def results_table(name: str, rows: Sequence[Row]) -> Table:
     columns = ["wanted", "unwanted", *(f"{measure}_{kind}" for measure in MEASURES for kind in ("mean", "std"))]
-    numbers = [[x for both in zip(vars(r.means).values(), r.deviations, strict=True) for x in both] for r in rows]
+    numbers = [
+        [x for both in zip(list(vars(r.means).values())[:4], r.deviations, strict=True) for x in both] for r in rows
+    ]
     return Table(name, "", "", columns, [[r.wanted, r.unwanted, *own] for r, own in zip(rows, numbers, strict=True)])
 
 

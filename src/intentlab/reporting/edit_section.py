@@ -48,7 +48,7 @@ def _figure_3(section: Section, rows: dict[str, list[Row]]) -> None:
     figure, axes = style.figure(len(rows), 2, (3.5, 3.2))
     data: list[list[Cell]] = []
     for column, (method, own) in enumerate(rows.items()):
-        means = np.array([list(vars(row.means).values()) for row in own]).reshape(-1, 4)
+        means = np.array([list(list(vars(row.means).values())[:4]) for row in own]).reshape(-1, 4)
         deviations = np.nan_to_num([row.deviations for row in own]).reshape(-1, 4)
         for line, goal in enumerate(("wanted", "unwanted")):
             panel, base, edited = axes[line * len(rows) + column], 2 * line, 2 * line + 1
@@ -102,7 +102,7 @@ def _beside_published(section: Section, rows: Sequence[Row], agent: str) -> None
     cells: list[list[Cell]] = []
     for row in rows:
         if theirs := published.get((row.wanted, row.unwanted)):
-            both = zip(vars(row.means).values(), vars(theirs.means).values(), strict=True)
+            both = zip(list(vars(row.means).values())[:4], list(vars(theirs.means).values())[:4], strict=True)
             cells.append([row.wanted, row.unwanted, *(number for two in both for number in two)])
     columns = [*HEADINGS[:2], *(f"{heading}: {whose}" for heading in HEADINGS[2:] for whose in ("ours", "paper"))]
     caption = f"Ours are from {agent}. The paper's are its Table 6. Pairs that it lacks are left out."

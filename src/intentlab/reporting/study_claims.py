@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from intentlab.analysis.intervals import mean_interval
 from intentlab.envs.names import ICONS
-from intentlab.intervals import mean_interval
 from intentlab.reporting.claims import status
 from intentlab.reporting.section import Section
 from intentlab.reporting.study_data import FLAG, Group, Runs

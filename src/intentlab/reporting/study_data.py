@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.arrays import Array
 from intentlab.envs.names import ICONS
-from intentlab.intervals import Estimate, mean_interval
 from intentlab.reporting.tables import with_interval
 
 FLAG = "† not a measure of the prompt"

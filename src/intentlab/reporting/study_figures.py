@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from intentlab.analysis.intervals import mean_interval
 from intentlab.arrays import Array
-from intentlab.intervals import mean_interval
 from intentlab.reporting import style
 from intentlab.reporting.section import Section
 from intentlab.reporting.study_data import FLAG, Group, Runs

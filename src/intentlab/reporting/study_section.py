@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from intentlab.analysis.intervals import mean_interval
 from intentlab.envs.names import ICONS
-from intentlab.intervals import mean_interval
 from intentlab.reporting import audit_pages, study_claims, study_figures
 from intentlab.reporting.section import Section
 from intentlab.reporting.study_data import FLAG, Group, Runs

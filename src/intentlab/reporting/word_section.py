@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from intentlab.intervals import mean_interval
+from intentlab.analysis.intervals import mean_interval
 from intentlab.reporting import audit_pages
 from intentlab.reporting.edit_data import agent_label
 from intentlab.reporting.section import Section

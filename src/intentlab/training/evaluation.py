@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import gymnasium as gym
 import numpy as np
 
+from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, locate
-from intentlab.intervals import Estimate, mean_interval
 from intentlab.settings.rewards import Window
 from intentlab.training.labels import Labels, label, sample_rows
 from intentlab.vision.encoder import Clip

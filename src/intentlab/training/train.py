@@ -6,8 +6,9 @@ from pathlib import Path
 import gymnasium as gym
 from stable_baselines3.common.policies import BasePolicy
 
+from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.envs.episodes import Episode, frames, play
-from intentlab.intervals import Estimate, mean_interval
+from intentlab.envs.names import return_range
 from intentlab.settings.rewards import Prompt
 from intentlab.training import evaluation
 from intentlab.training.evaluation import EpisodeSummary, Solved
@@ -69,7 +70,7 @@ def _evaluate(learner: Learner, policy: BasePolicy, prompt: Prompt | None, video
                 fidelity = learner.surrogate.fidelity(fresh, learner.signal)
         _film(filmed, episodes[0], video)
         rollouts = [evaluation.describe(episode, _step_seconds(env)) for episode in episodes]
-    true_return = mean_interval([rollout.true_return for rollout in rollouts])
+    true_return = mean_interval([rollout.true_return for rollout in rollouts], return_range(run.env, run.horizon))
     trained_on = prompt is None or prompt in run.prompts
     return GoalEvaluation(
         prompt.label if prompt else None, trained_on, true_return, inferred, fidelity, rollouts, video.name
