@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import resolve_name
 from pathlib import Path
 
 from intentlab.cache import Cache
+from intentlab.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
 # Imports whose version can change a number or a picture, and what pip calls them.
@@ -38,7 +40,7 @@ class Code:
 
 @dataclass
 class _Module:
-    """Statements by the name that they define. Those that define none are under ""."""
+    """Statements by the name that they define. Those that define none are under "", and each is under "line N" too."""
 
     statements: dict[str, list[ast.stmt]] = field(default_factory=lambda: defaultdict(list))
     imports: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -59,7 +61,7 @@ def _defined(statement: ast.stmt) -> list[str]:
     return [""]
 
 
-def _parse(source: bytes) -> _Module:
+def _parse(source: bytes, package: str) -> _Module:
     tree, module = ast.parse(source), _Module()
     _strip(tree)
     for node in ast.walk(tree):
@@ -68,13 +70,22 @@ def _parse(source: bytes) -> _Module:
                 first = alias.name.partition(".")[0]
                 module.imports[alias.asname or first].add(alias.name if alias.asname else first)
         elif isinstance(node, ast.ImportFrom):
+            home = resolve_name("." * node.level + (node.module or ""), package)
             for alias in node.names:
-                module.imports[alias.asname or alias.name].add(f"{node.module}.{alias.name}")
+                # What `*` brings in is not named, so all of its module counts wherever this one does.
+                name, target = ("", home) if alias.name == "*" else (alias.asname or alias.name, f"{home}.{alias.name}")
+                module.imports[name].add(target)
     for statement in tree.body:
         if not isinstance(statement, ast.Import | ast.ImportFrom):
-            for name in _defined(statement):
+            module.statements[f"line {statement.end_lineno}"].append(statement)
+            # Registering one thing does not shape the others in its file.
+            for name in [] if _registers(statement) else _defined(statement):
                 module.statements[name].append(statement)
     return module
+
+
+def _registers(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and any(words[-1].startswith("register_") for words in _mentions(statement))
 
 
 def _mentions(node: ast.AST) -> Iterator[list[str]]:
@@ -88,9 +99,21 @@ def _mentions(node: ast.AST) -> Iterator[list[str]]:
         yield from _mentions(child)
 
 
-class _Package:
-    def __init__(self, sources: dict[str, bytes]) -> None:
-        self._sources, self.module = sources, cache(lambda name: _parse(sources[name]))
+class _Sources:
+    """The modules of intentlab and of users' folders, each parsed when it is first reached."""
+
+    def __init__(self, package: Path, folder: Path | None = None) -> None:
+        self._package, self._folder, self.module = package, folder, cache(self._module)
+
+    def _module(self, name: str) -> _Module | None:
+        words = name.split(".")
+        if root := self._package.parent if words[0] == self._package.name else self._folder:
+            path = root.joinpath(*words)
+            if (file := path / "__init__.py").is_file():
+                return _parse(file.read_bytes(), name)
+            if (file := path.with_name(f"{path.name}.py")).is_file():
+                return _parse(file.read_bytes(), name.rpartition(".")[0])
+        return None
 
     def reach(self, start: str) -> tuple[str, list[str]]:
         """The hash of all definitions that the dotted name `start` leads to, and the outside packages met."""
@@ -101,20 +124,19 @@ class _Package:
                 continue
             met.add(dotted)
             words = dotted.split(".")
-            cut = next((n for n in range(len(words), 0, -1) if ".".join(words[:n]) in self._sources), 0)
-            if not cut:
+            cut = next((n for n in range(len(words), 0, -1) if self.module(".".join(words[:n]))), 0)
+            if not (cut and (module := self.module(home := ".".join(words[:cut])))):
                 continue
-            home, module = ".".join(words[:cut]), self.module(".".join(words[:cut]))
-            for name in [words[cut], ""] if words[cut:] else list(module.statements):
-                waiting += [".".join([target, *words[cut + 1 :]]) for target in module.imports.get(name, ())]
+            for name in [words[cut], ""] if words[cut:] else [n for n in module.statements if " " not in n]:
+                waiting += [
+                    ".".join([target, *words[cut + 1 :] * bool(name)]) for target in module.imports.get(name, ())
+                ]
                 if name in module.statements and f"{home}.{name}" not in found:
-                    used = {head for statement in module.statements[name] for head, *_ in _mentions(statement)}
-                    bindings = [
-                        f"{head}={target}" for head in sorted(used) for target in sorted(module.imports.get(head, ()))
-                    ]
-                    found[f"{home}.{name}"] = [*map(ast.unparse, module.statements[name]), *bindings]
-                    waiting += [".".join([home, *words]) for s in module.statements[name] for words in _mentions(s)]
-        digest = hashlib.sha256(json.dumps(found, sort_keys=True).encode()).hexdigest()
+                    mentioned = [words for statement in module.statements[name] for words in _mentions(statement)]
+                    bindings = {f"{head}={target}" for head, *_ in mentioned for target in module.imports.get(head, ())}
+                    found[f"{home}.{name}"] = [home, *map(ast.unparse, module.statements[name]), *sorted(bindings)]
+                    waiting += [".".join([home, *words]) for words in mentioned]
+        digest = hashlib.sha256(json.dumps(sorted(found.values())).encode()).hexdigest()
         return digest[:16], sorted({dotted.partition(".")[0] for dotted in met} & set(LIBRARIES))
 
 
@@ -126,15 +148,38 @@ def _version(distribution: str) -> str:
         return "absent"
 
 
+def _code(digest: str, imported: Sequence[str]) -> Code:
+    return Code(digest, {library: _version(library) for name in imported for library in LIBRARIES[name]})
+
+
+@cache
+def _opened(package: Path) -> tuple[_Sources, str]:
+    """A package's sources, and a hash of their text."""
+    text = [(str(path.relative_to(package)), path.read_bytes()) for path in sorted(package.rglob("*.py"))]
+    return _Sources(package), hashlib.sha256(repr(text).encode()).hexdigest()
+
+
 def code_of(functions: Sequence[str], package: Path = PACKAGE) -> dict[str, Code]:
     """For each dotted name of a function in `package`, its code key and the versions of its libraries."""
-    paths = {path: path.relative_to(package.parent).with_suffix("").parts for path in sorted(package.rglob("*.py"))}
-    sources = {".".join(parts).removesuffix(".__init__"): path.read_bytes() for path, parts in paths.items()}
-    remembered, key = Cache("code"), hashlib.sha256(repr((list(functions), sources)).encode()).hexdigest()
-    if (reached := remembered.get(key)) is None:
-        parsed = _Package(sources)
-        remembered.put(key, reached := json.dumps({name: parsed.reach(name) for name in functions}).encode())
-    return {
-        name: Code(digest, {library: _version(library) for root in roots for library in LIBRARIES[root]})
-        for name, (digest, roots) in json.loads(reached).items()
-    }
+    (sources, text), remembered, found = _opened(package), Cache("code"), {}
+    for name in functions:
+        if (reached := remembered.get(key := hashlib.sha256(f"{name} {text}".encode()).hexdigest())) is None:
+            remembered.put(key, reached := json.dumps(sources.reach(name)).encode())
+        found[name] = _code(*json.loads(reached))
+    return found
+
+
+def code_in_file(path: Path, name: str | int) -> Code:
+    """The same for a name in a user's file, or for the statement that holds a line of it.
+
+    It follows imports into the files beside that one, and into intentlab.
+    """
+    sources, home = _Sources(PACKAGE, path.parent), path.stem
+    if not (module := sources.module(home)):
+        raise InputError(f"there is no Python file {path}")
+    if isinstance(name, int):
+        ends = [int(label.removeprefix("line ")) for label in module.statements if label.startswith("line ")]
+        name = f"line {min((end for end in ends if end >= name), default=0)}"
+    if name not in module.statements:
+        raise InputError(f"{path} defines no {name!r}")
+    return _code(*sources.reach(f"{home}.{name}"))
