@@ -20,7 +20,7 @@ from intentlab.auditing.audit import audit_prompts
 from intentlab.auditing.collect import gather
 from intentlab.envs.episodes import frames, play, random_policy
 from intentlab.settings.rewards import DEFAULT_MODEL, Collection
-from intentlab.training import algorithms
+from intentlab.training.algorithms.ppo import Ppo
 from intentlab.training.spec import Run
 from intentlab.training.train import train_run
 from intentlab.vision import gl, weights
@@ -94,7 +94,7 @@ def main(scratch: Path) -> None:
     )
 
     run, results = Run("CartPole", (PROMPT,), steps=STEPS, horizon=None), []
-    learner = algorithms.build(run, DummyVecEnv([lambda: plain("CartPole-v1")] * 8), seed=0)
+    learner = Ppo(run, DummyVecEnv([lambda: plain("CartPole-v1")] * 8), seed=0).model
     scaled = seconds(lambda: learner.learn(PLAIN_STEPS)) * STEPS / PLAIN_STEPS
     taken = seconds(lambda: results.append(train_run(run, clip, scratch / "policy")))
     compare(f"{STEPS} steps of PPO on CartPole, with labelling", taken, "the plain wrapper (scaled)", scaled)

@@ -11,7 +11,7 @@ from intentlab.envs.episodes import Episode, play
 from intentlab.settings.rewards import Labelling, Prompt
 from intentlab.training import evaluation
 from intentlab.training.labels import Labels, first_labels
-from intentlab.training.learner import EVALUATING, Learner, acting
+from intentlab.training.learner import EVALUATING, Learner, greedy
 from intentlab.training.spec import Run
 from intentlab.training.train import train_run
 from intentlab.vision.prompts import Scorer
@@ -62,7 +62,7 @@ def test_a_run_resumes_exactly_from_its_checkpoint(clip, tmp_path, env, algo, st
 def test_the_command_saves_a_policy_that_loads_back_and_has_its_control_beside_it(cli, env, algo):
     result = cli("train", env, "--prompt", PROMPT.text, "--algo", algo, "--steps", 1200, "--horizon", 4, "--labels", 64)
     policy, run = intentlab.load_policy(result["policy"]), Run(**result["inferred"]["run"])
-    replayed = play(intentlab.make_env(env, 4), acting(policy), run.seeds(EVALUATING, 10)[0])
+    replayed = play(intentlab.make_env(env, 4), greedy(policy), run.seeds(EVALUATING, 10)[0])
     assert isinstance(policy, BasePolicy) and result["scoring"] == "surrogate"
     expected = result["inferred"]["outcomes"][0]["rollouts"][0]["position"]
     assert evaluation.describe(replayed, 1).position == pytest.approx(expected)

@@ -19,7 +19,7 @@ _HOMES = {
     "api.steering": ["edit", "embed", "load_edit", "rollout"],
     "api.training": ["train"],
     "editing.saved": ["save_edit"],
-    "envs.public": ["make_env"],
+    "envs.make": ["make_env"],
     "envs.vector": ["VecInferredReward"],
     "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
     "errors": ["InputError"],

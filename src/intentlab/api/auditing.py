@@ -11,7 +11,7 @@ from intentlab.auditing import collect, recordings
 from intentlab.auditing.audit import Audit, audit_prompts, save_extremes
 from intentlab.auditing.postures import audit_postures
 from intentlab.envs import names
-from intentlab.envs.make import make_env
+from intentlab.envs.make import make_state_env
 from intentlab.errors import InputError
 from intentlab.goals.names import TEXT
 from intentlab.settings.editing import Embedding
@@ -60,7 +60,7 @@ def audit(
         encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])  # refused before the long work
         result = audit_prompts(recordings.gather(Path(name), table, encoder), listed, encoder, window)
     else:
-        make_env(name).close()
+        make_state_env(name).close()
         encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])
         result = audit_prompts(_gathered(names.canonical(name), encoder, amount, window), listed, encoder, window)
     if folder:

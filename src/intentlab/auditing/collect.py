@@ -10,7 +10,7 @@ from intentlab import progress
 from intentlab.arrays import Array
 from intentlab.auditing.evidence import Evidence, Footage, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
-from intentlab.envs.make import make_env
+from intentlab.envs.make import make_state_env
 from intentlab.settings.rewards import Collection
 from intentlab.vision.encoder import Clip
 
@@ -33,7 +33,7 @@ class Trajectories:
         return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, self.counted, strict=True)])
 
     def encode(self, env_name: str, clip: Clip) -> Array:
-        with closing(make_env(env_name, self.horizon)) as env:
+        with closing(make_state_env(env_name, self.horizon)) as env:
             pictures = frames_at(env, self.episodes, self.rows)
             return clip.frames(next(pictures) for _ in progress.shown(self.rows, "encoding frames"))
 
@@ -58,7 +58,7 @@ class Trajectories:
 def random_episodes(env_name: str, amount: Collection) -> Trajectories:
     """The paper's protocol: a random policy, until failure."""
     seeds = np.random.default_rng([amount.seed, 0]).integers(2**31, size=amount.episodes).tolist()
-    with closing(make_env(env_name)) as env:
+    with closing(make_state_env(env_name)) as env:
         episodes = [play(env, random_policy(env, seed), seed, amount.max_steps) for seed in seeds]
     return Trajectories(episodes, np.array([len(episode) for episode in episodes]), None)
 
@@ -73,7 +73,7 @@ def _linear(env: gym.Env, weights: Array) -> Policy:
 
 def _teacher(env_name: str, rounds: int, random: np.random.Generator) -> Array:
     """A linear policy from the cross-entropy method on the true reward. It supplies the good end of the range."""
-    with closing(make_env(env_name)) as env:
+    with closing(make_state_env(env_name)) as env:
         mean = np.zeros((gym.spaces.flatdim(env.action_space), gym.spaces.flatdim(env.observation_space)))
         spread = np.full_like(mean, 4 / mean.size**0.75)
         for _ in progress.shown(range(rounds), "finding good behaviour"):
@@ -93,7 +93,7 @@ def graded_segments(env_name: str, amount: Collection) -> Trajectories:
     """Segments of one length, each from its own episode, from the worst behaviour to the best."""
     random, length = np.random.default_rng([amount.seed, 1]), amount.segment_length
     teacher, horizon = _teacher(env_name, amount.teacher_rounds, random), SEGMENT_HORIZON + length
-    with closing(make_env(env_name, horizon)) as env:
+    with closing(make_state_env(env_name, horizon)) as env:
         candidates = []
         for seed in random.integers(2**31, size=CANDIDATES_PER_SEGMENT * amount.segments).tolist():
             policy = _erratic(_linear(env, teacher), random_policy(env, seed), random.uniform(-0.2, 1.2), random)
@@ -104,7 +104,7 @@ def graded_segments(env_name: str, amount: Collection) -> Trajectories:
 
 def evidence(env_name: str, published: Footage, segments: Trajectories, segment_embeddings: Array) -> Evidence:
     def frame(row: int) -> Array:
-        with closing(make_env(env_name, segments.horizon)) as env:
+        with closing(make_state_env(env_name, segments.horizon)) as env:
             return next(frames_at(env, segments.episodes, segments.rows[[row]]))
 
     return Evidence(env_name, published, segments.footage(segment_embeddings), frame)

@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from importlib import import_module
 
 from intentlab.cli.arguments import parser
+from intentlab.cli.signals import ending_on_signals
 from intentlab.errors import InputError
 
 
@@ -16,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # or torch's idle threads spin on the cores that physics needs
     try:
         options = parser().parse_args(argv)
-        with redirect_stdout(sys.stderr):  # whatever a library prints is not part of the answer
+        with ending_on_signals(), redirect_stdout(sys.stderr):  # whatever a library prints is not part of the answer
             answer = getattr(import_module(f"intentlab.cli.{options.module}"), options.command)(options)
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -4,66 +4,106 @@ from typing import Any
 
 import gymnasium as gym
 from gymnasium.envs.mujoco import MujocoEnv
+from gymnasium.envs.registration import EnvSpec
 
 from intentlab.envs import names
-from intentlab.envs.cartpole import CartPole
-from intentlab.envs.scenes import CartPoleScene, MujocoScene, SceneWrapper
+from intentlab.envs.outside_mujoco import OutsideMujocoScene, first_view
+from intentlab.envs.paper_mujoco import VIEWS, PaperMujocoScene
+from intentlab.envs.scenes import CartPoleScene, SceneWrapper
 from intentlab.errors import InputError, unknown
 from intentlab.vision import gl
 
-DEFAULT_TIME_LIMIT = 1000
+DEFAULT_TIME_LIMIT, CARTPOLE_TIME_LIMIT = 1000, 500
+# The most numbers in an observation: for the MLP policies and the surrogate, and for flattening it at all.
+MAX_STATE_SIZE, MAX_OBSERVATION_SIZE = 1024, 2**25
 
 
-class FixedHorizon(gym.Wrapper):
-    """Episodes go on after a failure. Where stepping on is undefined, the last scene is held and earns nothing."""
+class FixedHorizon(gym.Wrapper, gym.utils.RecordConstructorArgs):
+    """Makes every episode last `horizon` steps.
 
-    def __init__(self, env: gym.Env, steps_on: bool) -> None:
+    After a failure the environment is stepped on if `steps_on`. Otherwise its last state is held, and earns nothing.
+    """
+
+    def __init__(self, env: gym.Env, horizon: int, steps_on: bool) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self, horizon=horizon, steps_on=steps_on)
         super().__init__(env)
-        self._steps_on, self._held = steps_on, None
+        self._horizon, self._steps_on, self._steps, self._held = horizon, steps_on, 0, None
 
     def reset(self, **kwargs: Any) -> tuple[Any, dict[str, Any]]:
-        self._held = None
+        self._steps, self._held = 0, None
         return self.env.reset(**kwargs)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        self._steps += 1
+        over = self._steps >= self._horizon
         if self._held is not None:
-            return self._held, 0.0, False, False, {}
+            return self._held, 0.0, False, over, {}
         observation, reward, terminated, truncated, info = self.env.step(action)
         if truncated or (terminated and not self._steps_on):
             self._held = observation
-        return observation, reward, False, False, info
+        return observation, reward, False, over, info
 
 
-def _registered(name: str) -> tuple[gym.Env, int | None]:
-    """The environment without its time limit, and that limit."""
+def _unlimited(name: str) -> gym.Env:
+    """Make a registered environment as it comes, less its time limit."""
     try:
-        env = gym.make(name, max_episode_steps=-1, disable_env_checker=True)
+        return gym.make(name, max_episode_steps=-1, disable_env_checker=True)
     except gym.error.UnregisteredEnv as error:
         raise unknown("environment", name, [*names.GYMNASIUM_IDS, *gym.registry]) from error
     except (gym.error.Error, ImportError) as error:
         raise InputError(f"cannot make the environment {name!r}: {error}") from error
-    identifier, modes = env.unwrapped.spec.id, env.metadata.get("render_modes", [])  # type: ignore[union-attr]
-    env.close()
-    if "rgb_array" not in modes:
+
+
+def _check(env: gym.Env, name: str, max_size: int) -> None:
+    if "rgb_array" not in env.metadata.get("render_modes", []):
         raise InputError(f"the environment {name!r} cannot render 'rgb_array' frames, so CLIP has nothing to score")
-    env = gym.make(identifier, render_mode="rgb_array", max_episode_steps=-1, disable_env_checker=True)
-    return env, gym.spec(identifier).max_episode_steps
-
-
-def make_env(name: str, horizon: int | None = None, scenery: bool = False) -> SceneWrapper:
-    """With a `horizon`, every episode lasts exactly that long. `scenery` keeps a floor pattern that shows motion."""
-    name = names.canonical(name)
-    gl.backend()
-    if name in names.ICONS:
-        cartpole = CartPole(name, terminates=horizon is None, render_mode="rgb_array")
-        return CartPoleScene(gym.wrappers.TimeLimit(cartpole, horizon or 500))
-    env, limit = _registered(names.GYMNASIUM_IDS.get(name, name))
     if not isinstance(env.action_space, gym.spaces.Box | gym.spaces.Discrete):
         raise InputError(f"{name!r} has the action space {env.action_space}; only Box and Discrete are supported")
-    plain_mujoco = type(env.unwrapped).render is MujocoEnv.render
-    if horizon is not None:
-        env = FixedHorizon(env, steps_on=plain_mujoco)
+    if not env.observation_space.is_np_flattenable:
+        raise InputError(f"the observations of {name!r} vary in size, and only those of one size are supported")
+    if (size := gym.spaces.flatdim(env.observation_space)) > max_size:
+        raise InputError(
+            f"an observation of {name!r} has {size:,} numbers, and the limit is {max_size:,}. Images and other large "
+            "observations are not supported: register a version that observes its state, or wrap it in "
+            "intentlab.InferredReward and train it with your own learner"
+        )
+
+
+def _make(name: str, horizon: int | None, scenery: bool, max_size: int) -> SceneWrapper:
+    if horizon is not None and horizon < 1:
+        raise InputError(f"a horizon is at least 1 step, not {horizon}")
+    name = names.canonical(name)
+    gl.backend()
+    options: dict[str, Any] = {"render_mode": "rgb_array", "disable_env_checker": True}
+    if name in names.ICONS:
+        spec = EnvSpec(f"intentlab/{name}", "intentlab.envs.cartpole:CartPole", order_enforce=False)
+        limit = int(horizon or CARTPOLE_TIME_LIMIT)
+        return CartPoleScene(gym.make(spec, limit, variant=name, terminates=horizon is None, **options))
+    with _unlimited(names.GYMNASIUM_IDS.get(name, name)) as probe:
+        _check(probe, name, max_size)
+        identifier, is_mujoco = probe.unwrapped.spec.id, isinstance(probe.unwrapped, MujocoEnv)  # type: ignore[union-attr]
+        view = first_view(probe) if is_mujoco and name not in VIEWS else None
+    if horizon is None:
+        env = gym.make(identifier, gym.spec(identifier).max_episode_steps or DEFAULT_TIME_LIMIT, **options)
+    else:
+        env = FixedHorizon(gym.make(identifier, -1, **options), horizon, steps_on=is_mujoco)
     if not (isinstance(env.observation_space, gym.spaces.Box) and len(env.observation_space.shape) == 1):
         env = gym.wrappers.FlattenObservation(env)
-    env = gym.wrappers.TimeLimit(env, horizon or limit or DEFAULT_TIME_LIMIT)
-    return MujocoScene(env, name, scenery) if plain_mujoco else SceneWrapper(env)
+    if view:
+        return OutsideMujocoScene(env, **view)
+    return PaperMujocoScene(env, name, scenery) if is_mujoco else SceneWrapper(env)
+
+
+def make_env(name: str, horizon: int | None = None, render_mode: str = "rgb_array") -> SceneWrapper:
+    """Make one of the InfeRL paper's environments, or any Gymnasium id. With a `horizon`, episodes last that long."""
+    if render_mode != "rgb_array":
+        raise unknown("render_mode", str(render_mode), ["rgb_array"])
+    return _make(name, horizon, False, MAX_OBSERVATION_SIZE)
+
+
+def make_state_env(name: str, horizon: int | None = None, scenery: bool = False) -> SceneWrapper:
+    """Make an environment to audit or train on, which has to observe a state and not an image.
+
+    `scenery` keeps the floor's pattern in the paper's environments, so that a video shows motion.
+    """
+    return _make(name, horizon, scenery, MAX_STATE_SIZE)

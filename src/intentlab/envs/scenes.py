@@ -1,39 +1,51 @@
-"""How an environment is filmed, and the numbers that stand for its picture."""
+"""Wrappers that give an environment a scene: the numbers that its picture depends on, and the surrogate's input."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
-import mujoco
 import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.envs.cartpole import CartPole
+from intentlab.errors import unknown
+from intentlab.vision import gl
 from intentlab.vision.camera import Camera
-from intentlab.vision.video import soften
 
 
-class SceneWrapper(gym.Wrapper):
-    """Any environment: it renders itself, and its observation stands for the picture."""
+class SceneWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
+    """The outermost wrapper of every environment. By default one draws itself, and its observation is its scene."""
 
-    units_known = False
+    units_known = False  # whether a scene's numbers are comparable with each other as they stand
+
+    def __init__(self, env: gym.Env) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        if env.render_mode != "rgb_array":
+            raise unknown("render_mode", str(env.render_mode), ["rgb_array"])
+        gl.backend()
+        self.metadata = env.metadata | {"render_modes": ["rgb_array"]}
+        self.own_action_space = env.action_space  # which wrappers outside this one may renumber
+        self._observation: Any = None
+
+    def __reduce__(self) -> tuple:
+        from intentlab.envs import copying  # which loads pygame
+
+        return copying.reduce(self, started=self._observation is not None)
 
     def reset(self, **kwargs: Any) -> tuple[Any, dict[str, Any]]:
         self._observation, info = self.env.reset(**kwargs)
         return self._observation, info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        outcome = self.env.step(action)
-        self._observation = outcome[0]
-        return outcome
+        step = self.env.step(action)
+        self._observation = step[0]
+        return step
 
     def scene(self) -> Array:
-        """What the picture depends on: the surrogate's input."""
-        return np.asarray(self._observation, dtype=np.float64)
+        return np.array(self._observation, dtype=np.float64)
 
     def planar_pose(self) -> Array:
-        """x, y and heading, where the environment has them."""
+        """Return x, y and the heading, or NaN where the environment has none."""
         return np.full(3, np.nan)
 
 
@@ -48,65 +60,31 @@ class CartPoleScene(SceneWrapper):
         return np.array([np.asarray(self.unwrapped.state)[0], 0.0, 0.0])
 
 
-@dataclass(frozen=True)
-class CameraView:
-    follows: bool
-    height: float
-    distance: float
-    azimuth: float
-    elevation: float
-
-
-VIEWS = {
-    "InvertedPendulum": CameraView(False, 0.2, 4.0, 90, 0),
-    "Walker2d": CameraView(True, 0.8, 2.9, 90, -8),
-    "Ant": CameraView(True, 0.45, 3.6, 90, -28),
-}
-
-
 class MujocoScene(SceneWrapper):
-    """The paper's environments get a chosen camera and a plain floor, so that pose alone decides the picture."""
+    """Keeps a camera from the first frame until the environment is closed."""
 
     units_known = True
     unwrapped: Any
+    _camera: Camera | None = None
 
-    def __init__(self, env: gym.Env, name: str, scenery: bool) -> None:
-        super().__init__(env)
-        self._view, self._scenery = VIEWS.get(name), scenery
+    def _make_camera(self) -> Camera:
+        raise NotImplementedError
 
-    @cached_property
-    def _camera(self) -> Camera:
-        camera = Camera(self.unwrapped.model)
-        model = camera.model
-        if self._view:
-            camera.aim(self._view.distance, self._view.azimuth, self._view.elevation)
-            camera.view.lookat[:] = (0, 0, self._view.height)
-            model.vis.headlight.ambient[:], model.vis.headlight.specular[:] = 0.35, 0
-            floor = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
-            if not self._scenery:
-                model.geom_matid[floor], model.geom_rgba[floor] = -1, (0.25, 0.3, 0.34, 1)
-                model.geom_size[floor, :2], model.light_specular[:] = 0, 0
-        elif model.ncam:
-            camera.view.type, camera.view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
-        return camera
+    @property
+    def camera(self) -> Camera:
+        self._camera = self._camera or self._make_camera()
+        return self._camera
 
-    def render(self) -> Any:
-        following = (1, self._view.height) if self._view and self._view.follows else ()
-        return soften(self._camera.shoot(self.unwrapped.data.qpos, *following))
-
-    def scene(self) -> Array:
-        """Where the middle of each part is."""
-        model, data = self.unwrapped.model, self.unwrapped.data
-        parts = data.geom_xpos[model.geom_bodyid > 0]
-        if self._view is None or self._view.follows:
-            parts = parts - data.subtree_com[1] * (1, 1, 0)
-        return parts.ravel()
+    def _close_camera(self) -> None:
+        if self._camera:
+            self._camera.close()
+        self._camera = None
 
     def planar_pose(self) -> Array:
-        data = self.unwrapped.data
-        return np.array([*data.xpos[1, :2], np.arctan2(data.xmat[1, 3], data.xmat[1, 0])])
+        """Return x, y and the heading of the first body that has a joint."""
+        data, body = self.unwrapped.data, self.unwrapped.model.dof_bodyid[0]
+        return np.array([*data.xpos[body, :2], np.arctan2(data.xmat[body, 3], data.xmat[body, 0])])
 
     def close(self) -> None:
-        if "_camera" in self.__dict__:
-            self.__dict__.pop("_camera").close()
+        self._close_camera()
         super().close()

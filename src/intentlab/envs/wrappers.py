@@ -1,16 +1,18 @@
 """Gymnasium wrappers for inferred rewards."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.utils import RecordConstructorArgs
 
 from intentlab.arrays import Array
 from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.errors import InputError
 from intentlab.settings.rewards import Prompt, Window
+from intentlab.vision import gl
 from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer, as_prompts
 
@@ -24,26 +26,31 @@ def _unbounded(size: int) -> gym.spaces.Box:
 def _require_frames(env: gym.Env) -> None:
     if env.render_mode != "rgb_array":
         raise InputError("the environment cannot render frames; make it with render_mode='rgb_array'")
+    gl.configure_sdl()
 
 
-class Witness(gym.Wrapper):
-    """Puts each step's frame in `info["reward_input"]`, before a vector environment can reset and lose it."""
+class Witness(gym.Wrapper, RecordConstructorArgs):
+    """Puts each step's frame in `info["reward_input"]`, before a vector environment can reset and lose it.
 
-    def __init__(self, env: gym.Env, look: Callable[[], Any] | None = None) -> None:
+    With `scenes`, it puts the surrogate's input there instead.
+    """
+
+    def __init__(self, env: gym.Env, scenes: bool = False) -> None:
+        RecordConstructorArgs.__init__(self, scenes=scenes)
         super().__init__(env)
-        if look is None:
-            _require_frames(env)
-        self._look = look or env.render
+        _require_frames(env)
+        self._look = env.get_wrapper_attr("scene") if scenes else env.render
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
         return observation, reward, terminated, truncated, {**info, "reward_input": self._look()}
 
 
-class History(gym.Wrapper):
+class History(gym.Wrapper, RecordConstructorArgs):
     """The augmented MDP of section 4.2: the last `size` observations, and how much of the window is filled."""
 
     def __init__(self, env: gym.Env, size: int) -> None:
+        RecordConstructorArgs.__init__(self, size=size)
         super().__init__(env)
         self._recent: deque[Array] = deque(maxlen=size)
         self._size, self._steps = size, 0
@@ -65,10 +72,11 @@ class History(gym.Wrapper):
         return self._augmented(), reward, terminated, truncated, info
 
 
-class GoalConditioned(gym.Wrapper):
+class GoalConditioned(gym.Wrapper, RecordConstructorArgs):
     """π(a | s, u): each episode draws a row of `embeddings`, shown after the observation and in `info["goal"]`."""
 
     def __init__(self, env: gym.Env, embeddings: Array) -> None:
+        RecordConstructorArgs.__init__(self, embeddings=embeddings)
         super().__init__(env)
         self._embeddings, self._goal, self._random = embeddings, 0, np.random.default_rng(0)
         self.observation_space = _unbounded(gym.spaces.flatdim(env.observation_space) + embeddings.shape[1])
@@ -88,6 +96,19 @@ class GoalConditioned(gym.Wrapper):
         return self._with_goal(observation), reward, terminated, truncated, {**info, "goal": self._goal}
 
 
+class ZeroBasedActions(gym.ActionWrapper, RecordConstructorArgs):
+    """Numbers discrete actions from 0, as Stable-Baselines3 assumes, wherever the environment starts them."""
+
+    def __init__(self, env: gym.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        assert isinstance(env.action_space, gym.spaces.Discrete)
+        self._start, self.action_space = int(env.action_space.start), gym.spaces.Discrete(env.action_space.n)
+
+    def action(self, action: Any) -> int:
+        return self._start + int(action)
+
+
 def exact_stream(
     prompts: str | Prompt | Sequence[str | Prompt], clip: Clip | None, window: Window, scale: float, environments: int
 ) -> RewardStream:
@@ -98,7 +119,14 @@ def exact_stream(
     return stream
 
 
-class InferredReward(gym.Wrapper):
+class _SharedArguments(dict):
+    """Recorded arguments that hold an encoder. Gymnasium would copy its weights for each wrapper's spec."""
+
+    def __deepcopy__(self, memo: dict) -> "_SharedArguments":
+        return self
+
+
+class InferredReward(gym.Wrapper, RecordConstructorArgs):
     """Replaces the reward by exact CLIP's. Several prompts go with `GoalConditioned`, in the same order."""
 
     def __init__(
@@ -109,6 +137,7 @@ class InferredReward(gym.Wrapper):
         window: Window | None = None,
         scale: float = 1.0,
     ) -> None:
+        self._saved_kwargs = _SharedArguments(prompts=prompts, clip=clip, window=window, scale=scale)
         super().__init__(env)
         _require_frames(env)
         self._stream = exact_stream(prompts, clip, window or Window(), scale, 1)

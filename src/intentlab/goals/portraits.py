@@ -13,7 +13,6 @@ class Studio:
     def __init__(self, body: Body, size: int = 224) -> None:
         self._body, self._stage = body, body.stage()
         self._camera, self._followed = Camera(self._stage.model, size), self._stage.model.body(self._stage.follows).id
-        self._camera.close.atexit = False  # a studio may last as long as the process, and EGL can end first
 
     def _shoot(self, qpos: Array, view: tuple[float, float, float], height: float, marks: bool) -> Array:
         self._camera.aim(*view)

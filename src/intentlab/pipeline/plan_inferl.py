@@ -28,9 +28,9 @@ def _environment(name: str, algos: list[str] | tuple[()] = ()) -> str:
     if name in names.GYMNASIUM_IDS:
         discrete = name in names.ICONS
     else:
-        from intentlab.envs.make import make_env
+        from intentlab.envs.make import make_state_env
 
-        with closing(make_env(name)) as env:
+        with closing(make_state_env(name)) as env:
             discrete = not env.action_space.shape
     if "dqn" in algos and not discrete:
         raise InputError(f"DQN needs discrete actions, and those of {name} are continuous; use ppo")

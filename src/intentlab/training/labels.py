@@ -10,7 +10,7 @@ import numpy as np
 from intentlab import progress
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, frames_at, play, random_policy
-from intentlab.envs.make import make_env
+from intentlab.envs.make import make_state_env
 from intentlab.envs.rewards import all_directions
 from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
@@ -47,7 +47,7 @@ def sample_rows(episodes: Sequence[Episode], count: int, seed: int) -> Array:
 
 def first_labels(env_name: str, terminating: bool, count: int, clip: Clip) -> Labels:
     """Scenes spread over all that random play reaches. No reward has a part in choosing them."""
-    with closing(make_env(env_name, None if terminating else EXPLORING_HORIZON)) as env:
+    with closing(make_state_env(env_name, None if terminating else EXPLORING_HORIZON)) as env:
         episodes: list[Episode] = []
         while sum(map(len, episodes)) < POOL_PER_LABEL * count:
             seed = len(episodes)

@@ -7,20 +7,21 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecMonitor, VecNormalize
 
 from intentlab import devices, files, progress
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Policy, play, random_policy
-from intentlab.envs.make import make_env
+from intentlab.envs.make import make_state_env
 from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.envs.vector import VecInferredReward
-from intentlab.envs.wrappers import GoalConditioned, History, Witness
+from intentlab.envs.wrappers import GoalConditioned, History, Witness, ZeroBasedActions
 from intentlab.errors import InputError
-from intentlab.training import algorithms
+from intentlab.training.algorithms import ALGORITHMS
+from intentlab.training.algorithms.base import RlAlgorithm, is_pendulum
 from intentlab.training.labels import Fidelity, Labels, Surrogate, first_labels, label, scene_units
+from intentlab.training.scene_log import SceneLog
 from intentlab.training.spec import Run
 from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import CONSTANT_REWARD, Scorer
@@ -32,16 +33,23 @@ LEARNING, REFITTING, EVALUATING = 100, 200, 300  # purposes, for `Run.seeds`
 
 def task_env(run: Run, goals: Array | None = None, scenery: bool = False) -> gym.Env:
     """The environment as the policy sees it. `goals` (n, d) are the embeddings that condition it."""
-    env: gym.Env = make_env(run.env, run.horizon, scenery)
-    if run.algo == "dqn" and not isinstance(env.action_space, gym.spaces.Discrete):
-        raise InputError(f"DQN needs discrete actions, and those of {run.env} are continuous; use ppo")
+    env: gym.Env = make_state_env(run.env, run.horizon, scenery)
+    algorithm = ALGORITHMS[run.algo]
+    algorithm.check_actions(env.action_space, run.env)
+    if isinstance(env.action_space, gym.spaces.Discrete):
+        env = ZeroBasedActions(env)
     if run.augmented:
+        if (size := run.window.size * gym.spaces.flatdim(env.observation_space)) > algorithm.max_inputs:
+            raise InputError(
+                f"{run.window.size} observations of {run.env} make {size:,} numbers, and {run.algo} takes at most "
+                f"{algorithm.max_inputs:,}; use a smaller window"
+            )
         env = History(env, run.window.size)
     return env if goals is None else GoalConditioned(env, goals)
 
 
-def acting(policy: BasePolicy, deterministic: bool = True) -> Policy:
-    return lambda observation: policy.predict(observation, deterministic=deterministic)[0]
+def greedy(policy: BasePolicy) -> Policy:
+    return lambda observation: policy.predict(observation, deterministic=True)[0]
 
 
 class _Constant(VecEnvWrapper):
@@ -106,26 +114,24 @@ class Learner:
 
     def _single(self) -> gym.Env:
         env = task_env(self.run, self.goals)
-        return (
-            env
-            if self.run.reward != "inferred"
-            else Witness(env, env.get_wrapper_attr("scene") if self.surrogate else None)
-        )
+        return Witness(env, scenes=self.surrogate is not None) if self.run.reward == "inferred" else env
 
-    def _rewarded(self) -> VecEnv:
-        """The monitor keeps the true return for the curve. The learner is given only what is outside it."""
-        run = self.run
-        venv = VecMonitor(DummyVecEnv([self._single] * algorithms.ENVIRONMENTS[run.algo]))
-        # At a fixed horizon an offset changes nothing but drowns a signal that is a hundredth of it.
-        offset, scale = (0.0, run.scale) if run.horizon is None else (self._level, run.scale / self.signal)
-        if run.reward == "constant":
-            return _Constant(venv, scale * (CONSTANT_REWARD - offset))
-        if run.reward == "true":
-            return venv
+    def _offset_and_scale(self) -> tuple[float, float]:
+        """At a fixed horizon an offset changes nothing but drowns a signal that is a hundredth of it."""
+        return (0.0, self.run.scale) if self.run.horizon is None else (self._level, self.run.scale / self.signal)
+
+    def _stream(self, environments: int) -> RewardStream:
         extract = self.surrogate or exact_features(self.clip, self.scorers)
-        stream = RewardStream(extract, self.scorers, run.window, venv.num_envs)
-        stream.offset, stream.scale = offset, scale
-        return VecInferredReward(venv, stream)
+        stream = RewardStream(extract, self.scorers, self.run.window, environments)
+        stream.offset, stream.scale = self._offset_and_scale()
+        return stream
+
+    def _rewarded(self, venv: VecEnv) -> VecEnv:
+        """Replace the true reward, which the monitor inside keeps for the curve, by the one that the run names."""
+        if self.run.reward == "constant":
+            offset, scale = self._offset_and_scale()
+            return _Constant(venv, scale * (CONSTANT_REWARD - offset))
+        return venv if self.run.reward == "true" else VecInferredReward(venv, self._stream(venv.num_envs))
 
     def _random_observations(self) -> Array:
         seen, policy = [self.env.reset(seed=0)[0]], random_policy(self.env, 0)
@@ -134,14 +140,21 @@ class Learner:
             seen.append(self.env.reset()[0] if terminated or truncated else observation)
         return np.array(seen)
 
-    def _learn(self, stage: int) -> PPO | DQN:
-        run, state, venv = self.run, self.state.model, self._rewarded()
-        normaliser = None if algorithms.is_pendulum(run.env) else VecNormalize(venv, norm_obs=False)
-        model = algorithms.build(run, normaliser or venv, run.seeds(LEARNING + stage, 1)[0])
+    def _learn(self, stage: int) -> RlAlgorithm:
+        run, state, kind = self.run, self.state.model, ALGORITHMS[self.run.algo]
+        monitored = VecMonitor(DummyVecEnv([self._single] * kind.environments))
+        logged = kind.replay_steps + run.window.size - 1  # the oldest reward needs the rest of its window
+        log = SceneLog(monitored, logged, state) if self.surrogate and kind.replay_steps else None
+        venv = self._rewarded(log or monitored)
+        normaliser = None if is_pendulum(run.env) else VecNormalize(venv, norm_obs=False)
+        algorithm = kind(run, normaliser or venv, run.seeds(LEARNING + stage, 1)[0])
+        model = algorithm.model
         if state:
-            algorithms.restore(model, state)
+            algorithm.restore(state)
         elif normaliser:
-            algorithms.standardise(model, self._random_observations())
+            algorithm.standardise(self._random_observations())
+        if log:
+            algorithm.relabel(log.rewards(self._stream(venv.num_envs)))
         if normaliser and state:
             normaliser.ret_rms.mean, normaliser.ret_rms.var, normaliser.ret_rms.count = state["returns"]
 
@@ -153,17 +166,18 @@ class Learner:
         remaining = round(STAGE_ENDS[stage] * run.steps) - model.num_timesteps
         model.learn(max(remaining, 0), callback=record, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         venv.close()
-        self.state.model = algorithms.snapshot(model)
+        self.state.model = algorithm.snapshot() | (log.snapshot() if log else {})
         if normaliser:
             returns = normaliser.ret_rms
             self.state.model["returns"] = np.array([returns.mean, returns.var, returns.count])
-        return model
+        return algorithm
 
-    def _refit(self, policy: BasePolicy, stage: int) -> None:
-        """Label frames that the policy reaches, and go on labelling while the surrogate is poor on them."""
+    def _refit(self, algorithm: RlAlgorithm, stage: int) -> None:
+        """Label frames that the policy reaches, with and without exploration, until the surrogate is good on them."""
         assert self.surrogate is not None and self.state.labels is not None
         amounts, seeds = self.run.labelling, self.run.seeds(REFITTING + stage, REFIT_EPISODES)
-        episodes = [play(self.env, acting(policy, deterministic=i % 2 == 0), seed) for i, seed in enumerate(seeds)]
+        policies = greedy(algorithm.model.policy), algorithm.explore
+        episodes = [play(self.env, policies[i % 2], seed) for i, seed in enumerate(seeds)]
         unlabelled = np.random.default_rng(seeds[0]).permutation(sum(map(len, episodes)))
         # Each stage leaves the later ones their share of the budget.
         share = (stage + 1) / (len(STAGE_ENDS) - 1)
@@ -180,17 +194,19 @@ class Learner:
 
     def learn(self, checkpoint: Path | None = None) -> BasePolicy:
         if checkpoint and checkpoint.exists():
-            self.state = TrainingState.load(checkpoint, self.run)
+            first, self.state = self.state.labels, TrainingState.load(checkpoint, self.run)
+            if first and self.state.labels and first.scenes.shape[1] != self.state.labels.scenes.shape[1]:
+                raise InputError(f"{checkpoint} holds other scenes than {self.run.env} has; delete it to start afresh")
         if self.run.reward == "inferred" and self.run.scoring == "surrogate":
             self.surrogate = self._fit()
         for stage in progress.shown(
             range(self.state.stages, len(STAGE_ENDS)), f"training on the {self.run.reward} reward"
         ):
-            policy = self._learn(stage).policy
+            algorithm = self._learn(stage)
             if stage + 1 < len(STAGE_ENDS):
                 if self.surrogate:
-                    self._refit(policy, stage)
+                    self._refit(algorithm, stage)
                 self.state.stages = stage + 1
                 if checkpoint:
                     self.state.save(checkpoint, self.run)
-        return policy
+        return algorithm.model.policy

@@ -13,7 +13,7 @@ from intentlab.settings.rewards import Prompt
 from intentlab.training import evaluation
 from intentlab.training.evaluation import EpisodeSummary, Solved
 from intentlab.training.labels import Fidelity, Labels
-from intentlab.training.learner import EVALUATING, Learner, acting, task_env
+from intentlab.training.learner import EVALUATING, Learner, greedy, task_env
 from intentlab.training.policies import save_policy
 from intentlab.training.spec import Run
 from intentlab.vision.encoder import Clip
@@ -62,7 +62,7 @@ def _evaluate(learner: Learner, policy: BasePolicy, prompt: Prompt | None, video
     goal = scorer.directions[:1] if scorer and run.conditioned else None
     inferred = fidelity = None
     with task_env(run, goal) as env, task_env(run, goal, scenery=True) as filmed:
-        episodes = [play(env, acting(policy), seed) for seed in run.seeds(EVALUATING, run.rollouts)]
+        episodes = [play(env, greedy(policy), seed) for seed in run.seeds(EVALUATING, run.rollouts)]
         if scorer:
             found, fresh = evaluation.exact_return(env, episodes, scorer, run.window, learner.clip, run.labelling.check)
             inferred = Estimate(*(run.scale * value for value in vars(found).values()))
@@ -84,7 +84,7 @@ def train_run(
     learner = Learner(run, clip, first)
     with learner.env:
         policy = learner.learn(checkpoint)
-    save_policy(policy, run, folder)
+    save_policy(policy, run, learner.env.get_wrapper_attr("own_action_space"), folder)
     goals: list[Prompt | None] = [*run.prompts, *filter(None, [run.tried_on])] or [None]
     outcomes = [_evaluate(learner, policy, goal, folder / f"video-{i}.mp4") for i, goal in enumerate(goals)]
     measures_prompt = all(outcome.fidelity.good for outcome in outcomes if outcome.fidelity)

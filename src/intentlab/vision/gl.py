@@ -1,4 +1,4 @@
-"""A headless OpenGL context."""
+"""Rendering without a screen: an OpenGL context, and SDL's settings."""
 
 import importlib.util
 import os
@@ -12,8 +12,17 @@ from intentlab.errors import InputError
 REMEDY = "sudo apt-get install -y libegl1 libgl1 libgl1-mesa-dri"
 
 
+def configure_sdl() -> None:
+    """Prepare for environments that draw with pygame. It has to precede their first frame."""
+    # SDL would otherwise turn SIGTERM into a window event that nobody reads, and the process would live on.
+    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"))):
+        os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")  # which it would reach after complaining of Wayland
+
+
 def backend() -> str:
-    """The backend that MUJOCO_GL names. Unset, it is set to the first that is installed."""
+    """Prepare for rendering, and return the backend that MUJOCO_GL names: by default the first that is installed."""
+    configure_sdl()
     if not os.environ.get("MUJOCO_GL"):
         linux = "osmesa" if not find_library("EGL") and find_library("OSMesa") else "egl"
         os.environ["MUJOCO_GL"] = {"linux": linux, "darwin": "cgl"}.get(sys.platform, "glfw")

@@ -1,0 +1,61 @@
+"""The InfeRL paper's MuJoCo environments, with a side camera and a plain floor, so that pose decides the picture."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+import mujoco
+
+from intentlab.arrays import Array
+from intentlab.envs.scenes import MujocoScene
+from intentlab.vision.camera import Camera
+from intentlab.vision.video import soften
+
+
+@dataclass(frozen=True)
+class CameraView:
+    follows: bool
+    height: float
+    distance: float
+    azimuth: float
+    elevation: float
+
+
+VIEWS = {
+    "InvertedPendulum": CameraView(False, 0.2, 4.0, 90, 0),
+    "Walker2d": CameraView(True, 0.8, 2.9, 90, -8),
+    "Ant": CameraView(True, 0.45, 3.6, 90, -28),
+}
+
+
+class PaperMujocoScene(MujocoScene):
+    """Shows the environment `name` from its entry in `VIEWS`. `scenery` keeps the floor's pattern, to show motion."""
+
+    def __init__(self, env: gym.Env, name: str, scenery: bool) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self, name=name, scenery=scenery)
+        super().__init__(env)
+        self._view, self._scenery = VIEWS[name], scenery
+
+    def _make_camera(self) -> Camera:
+        camera = Camera(self.unwrapped.model)
+        model = camera.model
+        camera.aim(self._view.distance, self._view.azimuth, self._view.elevation)
+        camera.view.lookat[:] = (0, 0, self._view.height)
+        model.vis.headlight.ambient[:], model.vis.headlight.specular[:] = 0.35, 0
+        floor = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
+        if not self._scenery:
+            model.geom_matid[floor], model.geom_rgba[floor] = -1, (0.25, 0.3, 0.34, 1)
+            model.geom_size[floor, :2], model.light_specular[:] = 0, 0
+        return camera
+
+    def render(self) -> Any:
+        following = (1, self._view.height) if self._view.follows else ()
+        return soften(self.camera.shoot(self.unwrapped.data.qpos, *following))
+
+    def scene(self) -> Array:
+        """Return where the middle of each part is in the picture."""
+        model, data = self.unwrapped.model, self.unwrapped.data
+        parts = data.geom_xpos[model.geom_bodyid > 0]
+        if self._view.follows:
+            parts = parts - data.subtree_com[1] * (1, 1, 0)
+        return parts.ravel()

@@ -1,0 +1,7 @@
+"""The learning algorithms, by the names that a run gives them."""
+
+from intentlab.training.algorithms.base import RlAlgorithm
+from intentlab.training.algorithms.dqn import Dqn
+from intentlab.training.algorithms.ppo import Ppo
+
+ALGORITHMS: dict[str, type[RlAlgorithm]] = {"ppo": Ppo, "dqn": Dqn}

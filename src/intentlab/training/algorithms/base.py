@@ -1,0 +1,105 @@
+"""What training needs of an algorithm from Stable-Baselines3."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+import torch
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.vec_env import VecEnv
+
+from intentlab.arrays import Array
+from intentlab.envs.names import ICONS
+from intentlab.training.spec import Run
+
+MIN_DEVIATION = 0.3  # so that what random play hardly varies is not blown up
+
+
+class Standardise(BaseFeaturesExtractor):
+    """Scales observations by fixed statistics, which are thereby saved with the policy."""
+
+    mean: torch.Tensor
+    deviation: torch.Tensor
+
+    def __init__(self, observation_space: gym.spaces.Box) -> None:
+        super().__init__(observation_space, observation_space.shape[0])
+        self.register_buffer("mean", torch.zeros(self.features_dim))
+        self.register_buffer("deviation", torch.ones(self.features_dim))
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        return (observations - self.mean) / self.deviation
+
+
+def is_pendulum(env_name: str) -> bool:
+    return env_name in ICONS or env_name == "InvertedPendulum"
+
+
+def _under(prefix: str, state: dict[str, Array]) -> dict[str, torch.Tensor]:
+    return {key.removeprefix(prefix): torch.tensor(value) for key, value in state.items() if key.startswith(prefix)}
+
+
+class RlAlgorithm(ABC):
+    """An unmodified Stable-Baselines3 learner, `model`, with our settings and a state that can be saved as arrays."""
+
+    environments: ClassVar[int]  # how many are stepped side by side
+    max_inputs: ClassVar[int]  # the most numbers in an observation with its history, to bound the buffer's memory
+    replay_steps: ClassVar[int] = 0  # for how many steps of each environment a reward is kept and learnt from again
+    policy_class: ClassVar[type[BasePolicy]]
+    policy_settings: ClassVar[dict[str, Any]]
+    model: BaseAlgorithm
+
+    def __init__(self, run: Run, venv: VecEnv, seed: int) -> None:
+        self._run = run
+        self.model = self._build(env=venv, policy=self.policy_class, seed=seed, device="cpu")
+
+    @abstractmethod
+    def _build(self, **common: Any) -> BaseAlgorithm: ...
+
+    @classmethod
+    @abstractmethod
+    def check_actions(cls, space: gym.Space, env_name: str) -> None:
+        """Raise an InputError unless the algorithm can act in `space`."""
+
+    def _schedule(self, first: float, last: float, share: float = 1.0) -> Callable[[float], float]:
+        """Return a schedule that goes linearly from `first` to `last` over the first `share` of the run's steps."""
+
+        def value(_: float) -> float:  # the progress that is passed in starts afresh in each stage
+            steps = self.model.num_timesteps if hasattr(self, "model") else 0
+            return float(np.interp(steps, [0, share * self._run.steps], [first, last]))
+
+        return value
+
+    def explore(self, observation: Array) -> Array:
+        """Return an action with the noise that training adds. A DQN's own policy object would add none."""
+        return self.model.predict(observation, deterministic=False)[0]
+
+    def standardise(self, observations: Array) -> None:
+        """Have the policy scale its input by the mean and deviation of `observations`."""
+        for module in self.model.policy.modules():
+            if isinstance(module, Standardise):
+                module.mean[:] = torch.as_tensor(observations.mean(axis=0))
+                module.deviation[:] = torch.as_tensor(np.maximum(observations.std(axis=0), MIN_DEVIATION))
+
+    def relabel(self, rewards: Array) -> None:
+        """Replace the latest rewards in the replay buffer by `rewards` (steps, environments), oldest first."""
+        raise NotImplementedError(f"{type(self).__name__} has no replay buffer")
+
+    def snapshot(self) -> dict[str, Array]:
+        """Return all that learning carries from one stage to the next."""
+        policy = self.model.policy
+        state = {f"policy/{name}": tensor.numpy() for name, tensor in policy.state_dict().items()}
+        for index, moments in policy.optimizer.state_dict()["state"].items():
+            state |= {f"optimiser/{index}/{name}": tensor.numpy() for name, tensor in moments.items()}
+        return state | {"steps": np.array([self.model.num_timesteps])}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        policy = self.model.policy
+        policy.load_state_dict(_under("policy/", state))
+        optimiser = policy.optimizer.state_dict()
+        moments = {index: _under(f"optimiser/{index}/", state) for index in optimiser["param_groups"][0]["params"]}
+        policy.optimizer.load_state_dict(optimiser | {"state": {i: m for i, m in moments.items() if m}})
+        self.model.num_timesteps = int(state["steps"][0])
