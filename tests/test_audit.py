@@ -1,14 +1,19 @@
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import intentlab
-from intentlab.auditing.audit import audit_prompts
+from intentlab.auditing.audit import audit_prompts, score_prompts
 from intentlab.auditing.collect import gather
 from intentlab.auditing.evidence import Footage
 from intentlab.auditing.markov import markov_gap
 from intentlab.auditing.monotonicity import Monotonicity, monotonicity
+from intentlab.auditing.ranking import judge_prompts
+from intentlab.auditing.scores import PromptScores, ScoredPrompt, copy_extremes, read_scores, write_scores
 from intentlab.auditing.verdicts import halves, judge
 from intentlab.settings.rewards import Collection, Prompt
 from intentlab.vision import unrelated
@@ -78,10 +83,69 @@ def test_length_fools_the_published_metric_and_not_the_verdict(cartpole, clip):
     *unrelated_prompts, real = result.prompts
     assert result.constant.kendall_tau >= 0.95 and unrelated_prompts[0].published.kendall_tau > 0.9
     assert sum(prompt.verdict == "informative" for prompt in unrelated_prompts) <= 2
-    assert (real.verdict, real.rank) == ("informative", 1)
+    assert sum(prompt.verdict == "uninformative" for prompt in unrelated_prompts) >= 9
+    assert real.verdict == "informative"
     assert len(set(cartpole.controlled.lengths)) == 1 and len(set(result.truths)) > 4
     upright = cartpole.controlled.scenes[:, 2]
     assert upright[real.highest].min() > 0.95 > upright[real.lowest].max()
+
+
+def test_prompts_scored_apart_and_read_back_give_the_same_audit(cartpole, clip, tmp_path):
+    prompts, folders = [Prompt("=a bowl, of soup"), UPRIGHT], [tmp_path / "a", tmp_path / "b"]
+    for prompt, folder in zip(prompts, folders, strict=True):
+        write_scores(*score_prompts(cartpole, [prompt], clip, window=2), cartpole.frame, folder)
+    assert judge_prompts(list(map(read_scores, folders))) == audit_prompts(cartpole, prompts, clip, window=2)
+    table = pd.read_csv(folders[0] / "scores.csv")
+    assert table["kind"].value_counts().to_dict() == {"segment": 96, "episode": 12}
+    assert list(table.columns[:5]) == ["kind", "number", "length", "true", "inferred"] and table.shape[1] == 5 + 64
+    copy_extremes(folders, tmp_path / "audit")
+    assert (tmp_path / "audit" / "lowest-1.jpg").read_bytes() == (folders[1] / "lowest.jpg").read_bytes()
+
+
+def made_up_audit(truths, *inferred):
+    """An audit of prompts with the given scores, against a bank of noise."""
+    noise = np.random.default_rng(1).normal(size=(len(truths), 64))
+    bank = pd.DataFrame(noise).add_prefix("unrelated: ").assign(length=8, true=truths)
+    about = ScoredPrompt("made up", "a prompt", "a prompt", 1, 4, None, [], [])
+    return judge_prompts([PromptScores(about, table := bank.assign(inferred=own), table) for own in inferred])
+
+
+def test_one_half_ranks_the_prompts_and_the_other_judges_them():
+    truths = np.arange(96.0)
+    flattering = np.where(truths % 2 == 0, truths, -truths)
+    noisy = truths + np.random.default_rng(0).normal(0, 20, 96)
+    found = made_up_audit(truths, -flattering, np.ones(96), noisy, flattering).prompts
+    assert [(prompt.rank, prompt.verdict) for prompt in found] == [
+        (3, "informative"),
+        (None, "inconclusive"),
+        (2, "informative"),
+        (1, "reversed"),
+    ]
+
+
+@pytest.mark.parametrize("truths", [np.full(96, -8.0), np.arange(8.0), np.arange(20.0)], ids=["flat", "8", "20"])
+def test_an_audit_that_cannot_tell_is_inconclusive_and_ranks_nothing(truths):
+    scores = np.random.default_rng(0).normal(size=(3, len(truths)))
+    assert {(p.verdict, p.rank) for p in made_up_audit(truths, *scores).prompts} == {("inconclusive", None)}
+
+
+def test_noise_is_uninformative_at_the_default_size():
+    truths = np.arange(Collection.segments) // 11
+    scores = np.random.default_rng(0).normal(size=(30, len(truths)))
+    verdicts = [prompt.verdict for prompt in made_up_audit(truths, *scores).prompts]
+    assert verdicts.count("uninformative") >= 27 and "inconclusive" not in verdicts
+
+
+def test_the_command_and_its_stored_audit_show_no_rank_where_the_true_reward_is_constant(cli, tmp_path):
+    cli("audit", "MountainCar-v0", "--prompt", "a car on a hill", "--episodes", 4, "--segments", 8, "--out", "out")
+    stored = json.loads((tmp_path / "out" / "audit.json").read_text())
+    (prompt,) = stored["prompts"]
+    assert (stored["version"], prompt["verdict"], prompt["rank"]) == (1, "inconclusive", None)
+    assert " ".join(stored) == "format version subject window markov_window constant prompts truths"
+    assert " ".join(prompt) == (
+        "prompt label published controlled verdict reason bank_low bank_high ranking_tau rank markov_gap highest "
+        "lowest scores"
+    )
 
 
 @pytest.mark.parametrize(("sign", "verdict"), [(1, "informative"), (-1, "reversed"), (0, "uninformative")])

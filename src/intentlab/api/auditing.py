@@ -8,8 +8,9 @@ from intentlab import files
 from intentlab.agents.protocol import Agent
 from intentlab.api import folders, workbench
 from intentlab.auditing import collect, recordings
-from intentlab.auditing.audit import Audit, audit_prompts, save_extremes
+from intentlab.auditing.audit import audit_prompts, save_extremes
 from intentlab.auditing.postures import audit_postures
+from intentlab.auditing.ranking import Audit
 from intentlab.envs import names
 from intentlab.envs.make import make_state_env
 from intentlab.errors import InputError

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from intentlab.auditing.audit import Audit, audit_prompts
+from intentlab.auditing.audit import audit_prompts
 from intentlab.auditing.evidence import Evidence, Footage, graded
+from intentlab.auditing.ranking import Audit
 from intentlab.errors import InputError
 from intentlab.goals.words import Words
 from intentlab.settings.rewards import Prompt

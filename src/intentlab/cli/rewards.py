@@ -28,7 +28,7 @@ def audit(options: Namespace) -> Answer:
         settings["agent"] = intentlab.load_agent(options.agent, **given(options, "buffer", "xml", "start", "revision"))
     result = intentlab.audit(options.subject, prompts, out=out, **settings)
     rows: list[list[Any]] = [
-        [p.rank, p.verdict, _tau(p.published), _tau(p.controlled), p.label] for p in result.prompts
+        [p.rank or "-", p.verdict, _tau(p.published), _tau(p.controlled), p.label] for p in result.prompts
     ]
     rows.append(["-", "-", _tau(result.constant), "undefined", "(a constant reward)"])
     lines: list[str | Table] = [grid(["rank", "verdict", "published τ", "controlled τ", "prompt"], rows)]
@@ -56,6 +56,9 @@ def train(options: Namespace) -> Answer:
         for outcome in [*result.inferred.outcomes, *result.control.outcomes]
     ]
     lines: list[str | Table] = [grid(["true return", "inferred return, exact CLIP", "reward"], rows)]
+    lines.append(
+        "This is one training seed. The 95% intervals are over its policy's episodes, or their sampled frames."
+    )
     if fidelity := result.fidelity:
         lines.append(
             f"Scored by a surrogate of {fidelity.labels} frames. On the policy's own frames r = "
