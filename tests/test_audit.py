@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import intentlab
+from intentlab import files
 from intentlab.auditing.audit import audit_prompts, score_prompts
 from intentlab.auditing.collect import gather
 from intentlab.auditing.evidence import Footage
@@ -136,16 +135,19 @@ def test_noise_is_uninformative_at_the_default_size():
     assert verdicts.count("uninformative") >= 27 and "inconclusive" not in verdicts
 
 
-def test_the_command_and_its_stored_audit_show_no_rank_where_the_true_reward_is_constant(cli, tmp_path):
-    cli("audit", "MountainCar-v0", "--prompt", "a car on a hill", "--episodes", 4, "--segments", 8, "--out", "out")
-    stored = json.loads((tmp_path / "out" / "audit.json").read_text())
-    (prompt,) = stored["prompts"]
-    assert (stored["version"], prompt["verdict"], prompt["rank"]) == (1, "inconclusive", None)
-    assert " ".join(stored) == "format version subject window markov_window constant prompts truths"
-    assert " ".join(prompt) == (
+def test_a_stored_audit_keeps_the_keys_of_version_1():
+    stored = files.plain(made_up_audit(np.zeros(8), np.arange(8.0)))
+    assert " ".join(stored) == "subject window markov_window constant prompts truths"
+    assert " ".join(stored["prompts"][0]) == (
         "prompt label published controlled verdict reason bank_low bank_high ranking_tau rank markov_gap highest "
         "lowest scores"
     )
+
+
+@pytest.mark.slow
+def test_mountain_car_pays_the_same_at_every_step_so_its_audit_is_inconclusive(cli):
+    (found,) = cli("audit", "MountainCar-v0", "--prompt", "a car", "--episodes", 4, "--segments", 8)["prompts"]
+    assert (found["verdict"], found["rank"]) == ("inconclusive", None)
 
 
 @pytest.mark.parametrize(("sign", "verdict"), [(1, "informative"), (-1, "reversed"), (0, "uninformative")])

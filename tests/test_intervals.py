@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from intentlab.analysis.intervals import mean_interval, share_interval, tau_interval
+from intentlab.analysis.intervals import Estimate, mean_interval, share_interval, tau_interval
 from intentlab.auditing.monotonicity import monotonicity
-from intentlab.reporting.tables import with_interval
 
 
 def assert_covers(estimates, truth):
@@ -92,11 +91,9 @@ def test_tau_is_scipys_and_lies_in_an_interval_of_some_width(pairs):
 
 
 def test_a_small_sample_is_never_shown_as_certain():
-    def shown(found):
-        return with_interval(found.mean, found.low, found.high)
-
+    shown = Estimate.shown
     assert shown(mean_interval([1.0])) == shown(mean_interval([1.0], (0, 1))) == "1.00"
     assert shown(mean_interval([0.1] * 4)) == "0.10"
     assert shown(mean_interval([1.0] * 4, (0, 1))).endswith(" to 1.00)") and mean_interval([1] * 4, (0, 1)).low < 0.45
-    assert with_interval(0.0002, -0.0004, 0.0008) == "0.000 (0.000 to 0.001)"
+    assert shown(Estimate(0.0002, -0.0004, 0.0008)) == "0.000 (0.000 to 0.001)"
     assert monotonicity(np.arange(4), np.arange(4)).tau_low < 0

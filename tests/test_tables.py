@@ -4,10 +4,10 @@ import io
 import pytest
 from conftest import HOSTILE
 
-from intentlab.reporting.edit_results import PUBLISHED
+from intentlab.analysis.published import IIP_TABLE_6
 from intentlab.reporting.tables import Table, as_csv, as_latex, as_markdown
 
-TEXT = (PUBLISHED / "iip_table6.csv").read_text()
+TEXT = IIP_TABLE_6.read_text()
 HEADER, BODY = TEXT.split("\n", 1)
 COUNTS = {
     "pairs": 135,
@@ -53,7 +53,7 @@ PAPER = {
 
 
 def test_the_published_results_give_the_papers_counts_and_tables(cli, tmp_path):
-    found = cli("tables", PUBLISHED / "iip_table6.csv", "--out", "out")
+    found = cli("tables", IIP_TABLE_6, "--out", "out")
     assert {name: found[name] for name in COUNTS} == COUNTS
     for number, rows in PAPER.items():
         written = list(csv.reader((tmp_path / "out" / f"iip_table{number}.csv").open()))[1:]
@@ -82,7 +82,7 @@ def with_decimal_commas(text):
 )
 def test_a_file_as_people_save_it_gives_the_same_result(cli, tmp_path, saved):
     (tmp_path / "saved.csv").write_bytes(saved.encode())
-    assert cli("tables", "saved.csv") == cli("tables", PUBLISHED / "iip_table6.csv")
+    assert cli("tables", "saved.csv") == cli("tables", IIP_TABLE_6)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,15 @@ class Estimate:
     low: float = np.nan
     high: float = np.nan
 
+    def shown(self, digits: int = 2) -> str:
+        """The value and its interval, with more digits where the interval's ends would otherwise look equal."""
+        if np.isnan(self.mean):
+            return "undefined"
+        for places in range(digits, digits + 5):
+            if round(self.low, places) < round(self.high, places):
+                return f"{self.mean:z.{places}f} ({self.low:z.{places}f} to {self.high:z.{places}f})"
+        return f"{self.mean:z.{digits}f}"
+
 
 def _bounded(sample: Array, bounds: Bounds) -> Array:
     """Gaffke's interval: a Bayesian bootstrap of the sample and one more value, at the worst or the best possible."""

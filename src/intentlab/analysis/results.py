@@ -12,6 +12,7 @@ from intentlab.goals.words import Understanding
 @dataclass(frozen=True)
 class AgentInfo:
     name: str
+    label: str  # the report's words for it, such as "the built-in walker"
     body: str
     identity: str  # a hash of the weights
     revision: str | None  # on the hub

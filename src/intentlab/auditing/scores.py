@@ -57,7 +57,7 @@ def write_scores(scores: PromptScores, frame: Callable[[int], Array], folder: Pa
 
 
 def read_scores(folder: Path) -> PromptScores:
-    table = pd.read_csv(folder / "scores.csv", index_col=["kind", "number"], float_precision="round_trip")
+    table = pd.read_csv(folder / "scores.csv", index_col=["kind", "number"])
     episodes = table.loc["episode", ["length", "true", "inferred"]]
     return PromptScores(files.read_as(folder / "prompt.json", ScoredPrompt), episodes, table.loc["segment"])
 

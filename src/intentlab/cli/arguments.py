@@ -87,6 +87,9 @@ def parser() -> argparse.ArgumentParser:
 
     tables = command("tables", "listing", "the IIP paper's tables and counts from a CSV of edits")
     tables.add_argument("results", help="in the columns of reports/default/edits_guarded.csv")
+    tables.add_argument("--floor", type=float, help="the share of the wanted return under which an edit is harmed")
+    tables.add_argument("--target", type=float, help="the share of the unwanted return that the edits aimed to leave")
+    tables.add_argument("--steps", type=int, help="of an episode, if not 300")
     tables.add_argument("--out", metavar="DIR", help="an empty folder for the tables as CSV, Markdown and LaTeX")
 
     audit = command("audit", "rewards", "is a sentence, scored by CLIP, a real reward?")

@@ -4,11 +4,15 @@ from argparse import Namespace
 from pathlib import Path
 
 from intentlab.agents.sources import Source
+from intentlab.analysis.edits import read_summaries
 from intentlab.api.folders import empty_folder
 from intentlab.cli.answer import Answer, grid
-from intentlab.editing.outcomes import count
-from intentlab.reporting.edit_results import paper_tables, read_results
+from intentlab.cli.arguments import given
+from intentlab.editing.outcomes import Criteria, count
+from intentlab.errors import InputError
+from intentlab.reporting.edit_tables import paper_tables
 from intentlab.reporting.tables import Table, write_table
+from intentlab.settings.editing import Guard
 from intentlab.tasks.names import families, parse_task, standard_tasks
 
 
@@ -29,12 +33,17 @@ def tasks(options: Namespace) -> Answer:
 
 
 def tables(options: Namespace) -> Answer:
-    rows = read_results(Path(options.results))
-    counts, made = count([row.means for row in rows]), paper_tables(rows)
+    if (steps := Criteria.steps if options.steps is None else options.steps) < 1:
+        raise InputError(f"steps must be at least 1, not {steps}")
+    guard = Guard(**given(options, "floor", "target"))
+    criteria = Criteria(steps, guard.floor, guard.target)
+    rows = read_summaries(Path(options.results), criteria)
+    counts, made = count([row.outcome for row in rows]), paper_tables(rows)
     if options.out:
         folder = empty_folder(options.out)
         for table in made:
             write_table(table, folder)
-    lines = [line for table in made[:-1] for line in (table.title, table)]
+    lines: list[str | Table] = [line for table in made[:-1] for line in (table.title, table)]
     records = {table.name: [dict(zip(table.columns, row, strict=True)) for row in table.rows] for table in made}
-    return Answer(counts | {"tables": records}, [*lines, grid(list(counts), [list(counts.values())])])
+    lines += [grid(list(counts), [list(counts.values())]), criteria.definitions]
+    return Answer(counts | {"criteria": criteria, "tables": records}, lines)

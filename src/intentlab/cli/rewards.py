@@ -6,19 +6,14 @@ from typing import Any
 import intentlab
 from intentlab import files
 from intentlab.api.folders import new_folder
-from intentlab.auditing.monotonicity import Monotonicity
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
-from intentlab.reporting.tables import Table, with_interval
+from intentlab.reporting.tables import Table
 from intentlab.settings.rewards import Prompt, Window
 
 
 def _prompt(text: str, options: Namespace) -> Prompt:
     return Prompt(text, options.contrast, options.baseline, options.projection, options.templates)
-
-
-def _tau(found: Monotonicity) -> str:
-    return with_interval(found.kendall_tau, found.tau_low, found.tau_high)
 
 
 def audit(options: Namespace) -> Answer:
@@ -28,9 +23,9 @@ def audit(options: Namespace) -> Answer:
         settings["agent"] = intentlab.load_agent(options.agent, **given(options, "buffer", "xml", "start", "revision"))
     result = intentlab.audit(options.subject, prompts, out=out, **settings)
     rows: list[list[Any]] = [
-        [p.rank or "-", p.verdict, _tau(p.published), _tau(p.controlled), p.label] for p in result.prompts
+        [p.rank or "-", p.verdict, p.published.tau.shown(), p.controlled.tau.shown(), p.label] for p in result.prompts
     ]
-    rows.append(["-", "-", _tau(result.constant), "undefined", "(a constant reward)"])
+    rows.append(["-", "-", result.constant.tau.shown(), "undefined", "(a constant reward)"])
     lines: list[str | Table] = [grid(["rank", "verdict", "published τ", "controlled τ", "prompt"], rows)]
     lines += [f"{prompt.label}: {prompt.reason}" for prompt in result.prompts]
     lines.append(f"Wrote audit.json and each prompt's highest and lowest frames in {out}")
@@ -49,8 +44,8 @@ def train(options: Namespace) -> Answer:
     result = intentlab.train(options.env, prompts, window=Window(options.window, options.form), **settings)
     rows = [
         [
-            with_interval(**vars(outcome.true_return), digits=0),
-            with_interval(**vars(outcome.inferred_return)) if outcome.inferred_return else "",
+            outcome.true_return.shown(0),
+            outcome.inferred_return.shown() if outcome.inferred_return else "",
             (outcome.prompt or "(a constant reward)") + " [not trained on]" * (not outcome.trained_on),
         ]
         for outcome in [*result.inferred.outcomes, *result.control.outcomes]

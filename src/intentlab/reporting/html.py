@@ -1,44 +1,46 @@
 """The report as static pages that work offline."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from intentlab import files
+from intentlab.analysis.claims import CLAIMS, Paper, Ruling
 from intentlab.provenance.trace import facts
-from intentlab.reporting.claims import CLAIMS
-from intentlab.reporting.tables import Table, write_table
+from intentlab.reporting.section import Page, SectionContent
+from intentlab.reporting.tables import Table
 
 ASSETS = Path(__file__).parent / "assets"
 
 
-def _claims(out: Path, sections: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
-    judged = {name: claim | {"part": part} for part, s in sections.items() for name, claim in s["claims"].items()}
+def _claims_table(sections: Mapping[str, SectionContent], papers: Collection[Paper]) -> Table:
+    """Where two sections judge one claim, the later has the say."""
+    judged = {name: (one, f"index.html#{part}") for part, s in sections.items() for name, one in s.claims.items()}
     rows, links = [], []
-    for name, (paper, claim, published) in CLAIMS.items():
-        found = judged.get(name, {"ours": "", "status": "not run"})
-        rows.append([claim, paper, found["status"], published, found["ours"]])
-        links.append(f"index.html#{found['part']}" if "part" in found else None)
+    for name, claim in CLAIMS.items():
+        if claim.paper in papers:
+            ruling, link = judged.get(name, (Ruling("not run", ""), None))
+            rows.append([claim.statement, claim.paper, ruling.status, claim.published, ruling.ours])
+            links.append(link)
     caption = (
-        "Each bar that a claim must clear is our own, and docs/report.md states them. Walker results never "
-        "count for the humanoid."
+        "Each bar that a claim must clear is our own, and docs/report.md states them. A claim is inconclusive if its "
+        "interval touches the bar, or if it rests on one seed or on a run that is marked †."
     )
-    table = Table("claims", "The papers' claims", caption, ["Claim", "Paper", "Status", "Published", "Ours"], rows)
-    write_table(table, out / "tables")
-    shown = {"columns": table.columns, "cells": table.cells, "links": links, "whole": True}
-    return {"kind": "table", "title": "", "caption": caption, "stem": "tables/claims", **shown}
+    return Table("claims", "", caption, ["Claim", "Paper", "Status", "Published", "Ours"], rows, links=links)
 
 
 def write_report(
     out: Path,
     preset: str,
-    sections: Mapping[str, dict[str, Any]],
+    sections: Mapping[str, SectionContent],
+    jobs: Mapping[str, str],
     absent: list[str],
     records: Mapping[str, dict[str, Any]],
+    papers: Collection[Paper],
 ) -> None:
-    """Each section's description holds the name of its `job`, and `records` has all that they rest on."""
+    """`jobs` names the job that made each section, and `records` has all that they rest on."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
         autoescape=True,
@@ -48,20 +50,21 @@ def write_report(
     )
 
     def render(template: str, address: str, **values: Any) -> None:
-        page = templates.get_template(template).render(preset=preset, root="../" * address.count("/"), **values)
-        files.write_text(out / address, page)
+        shared = {"preset": preset, "root": "../" * address.count("/"), "sections": sections, "jobs": jobs}
+        files.write_text(out / address, templates.get_template(template).render(**shared, **values))
 
-    findings = [finding for section in sections.values() for finding in section["findings"]]
-    render(
-        "index.html", "index.html", sections=sections, absent=absent, findings=findings, claims=_claims(out, sections)
-    )
+    claims = Page(out, "The papers' claims")
+    if papers:
+        claims.table(_claims_table(sections, papers))
+    findings = [finding for section in sections.values() for finding in section.findings]
+    render("index.html", "index.html", absent=absent, findings=findings, claims=claims.content)
     for part, section in sections.items():
-        for address, page in section["pages"].items():
-            render("page.html", address, page=page, part=part, section=section)
+        for address, page in section.pages.items():
+            render("page.html", address, page=page, part=part)
     chain = {
         name: {"facts": facts(record), "inputs": record["inputs"]} for name, record in reversed(list(records.items()))
     }
-    render("provenance.html", "pages/provenance.html", chain=chain, sections=sections)
+    render("provenance.html", "pages/provenance.html", chain=chain)
     for asset in ("report.css", "report.js"):
         files.write_bytes(out / "pages" / asset, (ASSETS / asset).read_bytes())
-    files.write_json(out / "metrics.json", {part: section["metrics"] for part, section in sections.items()})
+    files.write_json(out / "metrics.json", {part: section.metrics for part, section in sections.items()})

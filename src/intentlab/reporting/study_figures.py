@@ -1,36 +1,32 @@
 """Figures of a training study."""
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import astuple
 
-import numpy as np
-
-from intentlab.analysis.intervals import mean_interval
-from intentlab.arrays import Array
+from intentlab.analysis.runs import FLAG, Group, Runs
+from intentlab.auditing.ranking import PromptAudit
 from intentlab.reporting import style
 from intentlab.reporting.section import Section
-from intentlab.reporting.study_data import FLAG, Group, Runs
 from intentlab.reporting.tables import Cell, Table
+from intentlab.settings.rewards import Window
 
 POINTS, PER_ROW = 25, 3
 
 
-def _curves(group: Group) -> tuple[Array, Array]:
-    """Steps (points,), and each seed's mean true return of the episodes that ended by each (seeds, points)."""
-    edges = np.linspace(0, group.run["steps"], POINTS + 1)
-    curves = np.full((len(group.results), POINTS), np.nan)
-    for curve, result in zip(curves, group.results, strict=True):
-        steps, returns, _ = np.reshape(result["curve"], (-1, 3)).T
-        for at in range(POINTS):
-            ended = returns[(steps > edges[at]) & (steps <= edges[at + 1])]
-            curve[at] = ended.mean() if len(ended) else curve[at - 1]
-    return edges[1:], curves
+def window_name(group: Group, runs: Runs) -> str | None:
+    """The group's reward window in words, or None in a study where every reward is of one plain frame."""
+    if all(other.run.window == Window() and not other.run.augmented for other in runs.inferred):
+        return None
+    window = group.run.window
+    return f"k = {window.size}" + ", future" * (window.form == "future") + ", augmented" * group.run.augmented
 
 
 def learning_curves(section: Section, name: str, runs: Runs) -> None:
     groups = [(number, group) for number, group in enumerate(runs.inferred, 1) if group.goal == 0]
-    figure, panels = style.figure(min(len(groups), PER_ROW), -(-len(groups) // PER_ROW), (3.7, 2.7))
+    figure, panels = style.grid(len(groups), PER_ROW, (3.7, 2.7))
     rows: list[list[Cell]] = []
-    for axes, (number, group) in zip(panels, groups, strict=False):
+    for axes, (number, group) in zip(panels, groups, strict=True):
         lines = [
             (group, style.BLUE, "-"),
             (runs.control(group), style.ORANGE, "--"),
@@ -38,47 +34,42 @@ def learning_curves(section: Section, name: str, runs: Runs) -> None:
         ]
         for shown, colour, dashes in lines:
             if shown:
-                steps, curves = _curves(shown)
-                mean, low, high = np.array([list(vars(mean_interval(point)).values()) for point in curves.T]).T
-                axes.plot(steps / 1000, mean, dashes, color=colour, label=f"{shown.run['reward']} reward")
-                axes.fill_between(steps / 1000, low, high, color=colour, alpha=0.2, linewidth=0)
-                rows += [
-                    [number, shown.run["reward"], *point]
-                    for point in np.column_stack([steps, mean, low, high]).tolist()
-                ]
-        title = f"{number}. {group.run['env']}, {group.run['algo'].upper()}" + " †" * bool(group.unfaithful)
+                curve = shown.learning_curve(POINTS)
+                steps = curve.index / 1000
+                axes.plot(steps, curve["mean"], dashes, color=colour, label=f"{shown.run.reward} reward")
+                axes.fill_between(steps, curve["lowest"], curve["highest"], color=colour, alpha=0.2, linewidth=0)
+                rows += [[number, shown.run.reward, *point] for point in curve.itertuples()]
+        title = f"{number}. {group.run.env}, {group.run.algo.upper()}" + " †" * bool(group.unfaithful)
+        if window := window_name(group, runs):
+            title += f"\nwindow {window}"
         axes.set(title=title, xlabel="thousand steps", ylabel="true return")
-    for unused in panels[len(groups) :]:
-        unused.remove()
-    handles = {line.get_label(): line for axes in panels[: len(groups)] for line in axes.get_lines()}
-    figure.legend(handles=list(handles.values()), loc="outside lower center", ncols=3)
+    style.shared_legend(figure)
     caption = (
-        f"Training episodes, numbered as in the table above. Bands are 95% intervals over seeds. {FLAG} on some seed."
+        "Training episodes, numbered as in the table above. A line is the mean over seeds, and its band runs from the "
+        f"lowest seed to the highest. {FLAG} on some seed."
     )
-    section.figure(
-        figure,
-        Table(f"{name}_curves", "Learning curves", caption, ["number", "reward", "steps", "mean", "low", "high"], rows),
-    )
+    columns = ["number", "reward", "steps", "mean", "lowest_seed", "highest_seed"]
+    section.figure(figure, Table(f"{name}_curves", "Learning curves", caption, columns, rows))
 
 
-def metric_against_return(section: Section, name: str, points: list[tuple[Group, dict[str, Any]]]) -> None:
+def metric_against_return(section: Section, name: str, runs: Runs, points: Sequence[tuple[Group, PromptAudit]]) -> None:
     figure, panels = style.figure(2, size=(4.6, 3.6))
     rows: list[list[Cell]] = []
-    for axes, metric in zip(panels, ("published", "controlled"), strict=True):
-        for number, (group, audit) in enumerate(points, 1):
-            reached, (tau, low, high) = (
-                group.estimate(),
-                (audit[metric][k] for k in ("kendall_tau", "tau_low", "tau_high")),
-            )
-            rows.append([number, group.label + group.flag, metric, tau, low, high, *vars(reached).values()])
-            if tau is not None:
-                axes.hlines(reached.mean, low, high, style.BLUE, linewidth=0.6, alpha=0.6)
-                axes.vlines(tau, reached.low, reached.high, style.BLUE, linewidth=0.6, alpha=0.6)
-                axes.plot(tau, reached.mean, "o", color=style.BLUE)
-                axes.annotate(
-                    f"{number}" + "†" * bool(group.unfaithful), (tau, reached.mean), (4, 3), textcoords="offset points"
-                )
-        axes.set(xlabel=f"{metric} τ of the prompt", ylabel="true return after training", xlim=(-1.08, 1.12))
+    labels: list[dict[str, tuple[float, float]]] = [{}, {}]
+    for group, audit in points:
+        number, reached = runs.inferred.index(group) + 1, group.estimate()
+        for axes, labelled, metric in zip(panels, labels, ("published", "controlled"), strict=True):
+            tau = getattr(audit, metric).tau
+            rows.append([number, group.label + group.flag, metric, *astuple(tau), *astuple(reached)])
+            axes.set(xlabel=f"{metric} τ of the prompt", ylabel="true return after training", xlim=(-1.15, 1.3))
+            if not math.isnan(tau.mean):
+                axes.hlines(reached.mean, tau.low, tau.high, style.BLUE, linewidth=0.6, alpha=0.4)
+                axes.vlines(tau.mean, reached.low, reached.high, style.BLUE, linewidth=0.6, alpha=0.4)
+                axes.plot(tau.mean, reached.mean, "o", color=style.BLUE)
+                labelled[f"{number}" + "†" * bool(group.unfaithful)] = tau.mean, reached.mean
+    for axes, labelled in zip(panels, labels, strict=True):
+        axes.set_xticks([-1, -0.5, 0, 0.5, 1])
+        style.label_points(figure, axes, labelled)
     caption = f"One point for each prompt, numbered as in the table above, with 95% intervals. {FLAG} on some seed."
     columns = ["number", "prompt", "metric", "tau", "tau_low", "tau_high", "return", "low", "high"]
     section.figure(

@@ -104,14 +104,3 @@ def as_plain(table: Table) -> str:
 def write_table(table: Table, folder: Path) -> None:
     for suffix, render in ((".csv", as_csv), (".md", as_markdown), (".tex", as_latex)):
         files.write_text(folder / (table.name + suffix), render(table))
-
-
-def with_interval(mean: float | None, low: float | None, high: float | None, digits: int = 2) -> str:
-    """The value and its interval, with more digits where the interval's ends would otherwise look equal."""
-    if mean is None or math.isnan(mean):
-        return "undefined"
-    if low is not None and high is not None and not math.isnan(low):
-        for shown in range(digits, digits + 5):
-            if round(low, shown) != round(high, shown):
-                return f"{mean:z.{shown}f} ({low:z.{shown}f} to {high:z.{shown}f})"
-    return f"{mean:z.{digits}f}"

@@ -1,0 +1,33 @@
+"""The two papers' own results."""
+
+from pathlib import Path
+
+from intentlab.analysis.edits import Pair, PairSummary, read_summaries
+from intentlab.auditing.monotonicity import Monotonicity
+from intentlab.csv_input import read_sheet
+from intentlab.editing.outcomes import Criteria
+
+IIP_TABLE_6 = Path(__file__).parent / "iip_table6.csv"
+INFERL_TABLE_1 = Path(__file__).parent / "inferl_table1.csv"
+# By environment and algorithm: the episodes and the steps that it took to solve.
+INFERL_TABLE_2 = {
+    ("CartPole-FireWater", "ppo"): (300, 14_000),
+    ("CartPole-FireWater", "dqn"): (2800, 42_000),
+    ("CartPole-MultiCue", "ppo"): (360, 25_000),
+    ("CartPole-MultiCue", "dqn"): (3100, 60_000),
+}
+METRICS = ("pairwise_agreement", "kendall_tau", "spearman_rho")
+_EDITS_BY_BODY = {"humanoid": IIP_TABLE_6}
+
+
+def edits(body: str) -> dict[Pair, PairSummary]:
+    """The published edits on a body, if there are any."""
+    rows = read_summaries(_EDITS_BY_BODY[body], Criteria()) if body in _EDITS_BY_BODY else []
+    return {row.pair: row for row in rows}
+
+
+def monotonicities() -> dict[tuple[str, str], Monotonicity]:
+    """The InfeRL paper's Table 1, by environment and prompt."""
+    sheet = read_sheet(INFERL_TABLE_1, ["env", "prompt", *METRICS])
+    keys = zip(sheet.texts("env"), sheet.texts("prompt"), strict=True)
+    return dict(zip(keys, map(Monotonicity, *sheet.numbers(METRICS).values()), strict=True))
