@@ -61,7 +61,8 @@ def main(scratch: Path) -> None:
     gl.backend()
     clip = intentlab.Clip()
     clip.texts([PROMPT.text])
-    model, _, transform = open_clip.create_model_and_transforms(**weights.locate(DEFAULT_MODEL)[1])
+    source = weights.locate(DEFAULT_MODEL)
+    model, _, transform = open_clip.create_model_and_transforms(source.model_name, str(source.path()))
     model.eval().requires_grad_(False)
     print(f"{cores.granted()} cores")
 

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import gymnasium as gym
 import numpy as np
 import open_clip
@@ -6,6 +8,7 @@ import torch
 from PIL import Image
 
 import intentlab
+from intentlab.envs.rewards import exact_features
 from intentlab.settings.rewards import DEFAULT_MODEL, Prompt
 from intentlab.vision import weights
 from intentlab.vision.prompts import Scorer, past_windows
@@ -15,7 +18,7 @@ FRAMES = np.random.default_rng(0).integers(0, 255, (3, 224, 224, 3), dtype=np.ui
 
 
 def test_embeddings_match_plain_open_clip(clip):
-    path, _ = weights.locate(DEFAULT_MODEL)
+    path = weights.locate(DEFAULT_MODEL).path()
     model, _, transform = open_clip.create_model_and_transforms("ViT-B-32-quickgelu", pretrained=str(path))
     with torch.no_grad():
         images = model.eval().encode_image(torch.stack([transform(Image.fromarray(f)) for f in FRAMES]), normalize=True)
@@ -44,8 +47,26 @@ def test_the_cache_serves_repeats_and_recomputes_a_truncated_entry(clip, tmp_pat
     np.testing.assert_allclose(first.frames(FRAMES[:2]), embeddings[:2], atol=1e-6)
 
 
+def test_a_very_wide_frame_is_shrunk_before_it_is_padded(clip):
+    wide = np.zeros((200, 40_000, 3), np.uint8)
+    wide[:, :20_000] = 255
+    tracemalloc.start()
+    embedding = clip.network.frames([wide])[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200e6 and embedding @ clip.frames([wide[:2, ::100]])[0] > 0.99
+
+
+def test_an_environment_may_show_a_blank_frame_once_it_has_drawn_one(clip):
+    extract, black = exact_features(clip), np.zeros_like(FRAMES[0])
+    with pytest.raises(intentlab.InputError, match="blank"):
+        extract([black])
+    extract([FRAMES[0]])
+    assert (extract([black]) == clip.frames([black, FRAMES[0]])[:1]).all()
+
+
 def test_other_weights_than_the_pinned_ones_are_refused():
-    with pytest.raises(intentlab.InputError, match=weights.DEFAULT_SHA256):
+    with pytest.raises(intentlab.InputError, match=weights.RELEASES[DEFAULT_MODEL].sha256):
         intentlab.Clip(sha256="0" * 64).texts(["a cat"])
 
 
@@ -72,9 +93,9 @@ def test_goal_baseline_projection_matches_its_definition(clip, strength):
     np.testing.assert_allclose(scorer(seen), expected, atol=1e-5)
 
 
-def test_a_window_is_the_normalised_mean():
+def test_a_window_is_the_normalised_mean(clip):
     embeddings = np.eye(4)
-    np.testing.assert_allclose(past_windows(embeddings, 2)[[0, 3]], [[1, 0, 0, 0], [0, 0, 0.5**0.5, 0.5**0.5]])
+    np.testing.assert_allclose(past_windows(clip, embeddings, 2)[[0, 3]], [[1, 0, 0, 0], [0, 0, 0.5**0.5, 0.5**0.5]])
 
 
 def test_kernel_ridge_recovers_a_smooth_function_from_noisy_labels():

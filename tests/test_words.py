@@ -3,20 +3,8 @@ import pytest
 from conftest import HOSTILE
 
 import intentlab
-from intentlab.agents.sources import BUILT_IN
 from intentlab.goals.portraits import Studio
-from intentlab.goals.pose_index import load_index
 from intentlab.vision.video import write_image
-
-
-def test_the_shipped_index_belongs_to_this_agent_scene_and_encoder(walker, clip):
-    index = load_index(BUILT_IN, walker, clip)
-    again = Studio(walker.body).embed(clip, index.states.qpos[:4])
-    # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
-    assert (again @ index.embeddings.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
-    assert np.diag(again @ index.embeddings[:4].T).min() > 0.99
-    with pytest.raises(intentlab.InputError, match="another agent or encoder"):
-        load_index(BUILT_IN, walker, intentlab.Clip(sha256="0" * 64))
 
 
 def test_sentences_steer_the_agent_apart(cli):

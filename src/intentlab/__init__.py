@@ -28,7 +28,9 @@ _HOMES = {
     "tasks.suite": ["load_body"],
     "tasks.task": ["Task", "term"],
     "training.policies": ["load_policy"],
-    "vision.encoder": ["Clip"],
+    "vision.clip": ["Clip"],
+    "vision.protocol": ["Encoder"],
+    "vision.registry": ["load_encoder", "register_encoder"],
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_MODULES)

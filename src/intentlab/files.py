@@ -98,11 +98,11 @@ def read_as(path: Path, kind: type[T]) -> T:
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """A JSON file that declares itself as format `kind`, at the version that this code reads."""
+    """A JSON file that declares itself as format `kind`, at the version that this code writes or an earlier one."""
     content = read_json(path)
     if not isinstance(content, dict) or content.get("format") != kind:
         raise InputError(f"{path} is not an {kind} file")
-    if content.get("version") != version:
+    if content.get("version") not in range(1, version + 1):
         raise InputError(
             f"{path} has format version {content.get('version')}, and this intentlab reads {version}; upgrade it"
         )

@@ -19,6 +19,8 @@ from intentlab.settings.editing import Embedding
 from intentlab.settings.rewards import DEFAULT_MODEL, AuditSettings, Collection, Prompt
 from intentlab.tasks.names import BODIES, parse_task
 from intentlab.vision.prompts import as_prompts
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.registry import load_encoder
 
 _gathered = lru_cache(maxsize=4)(collect.gather)
 
@@ -34,13 +36,13 @@ def audit(
     seed: int = Collection.seed,
     episodes: int = Collection.episodes,
     segments: int = Collection.segments,
-    clip: str = DEFAULT_MODEL,
+    clip: str | Encoder = DEFAULT_MODEL,
     out: str | Path | None = None,
 ) -> Audit:
     """`subject` is an environment, a body with a task as its `truth`, or a folder of videos with their `returns`."""
     listed, name, folder = as_prompts(prompts), str(subject), folders.empty_folder(out) if out else None
     amount = Collection(seed=seed, episodes=episodes, segments=segments)
-    window, encoder = AuditSettings(name, tuple(set(listed)), window).window, workbench.clip_named(clip)
+    window, encoder = AuditSettings(name, tuple(set(listed)), window).window, load_encoder(clip)
     if (name in BODIES) != (truth is not None):
         raise InputError("a truth goes with a body, and a body needs one: audit walker --truth TASK")
     if truth is not None:

@@ -20,6 +20,7 @@ from intentlab.goals.words import Understanding
 from intentlab.reporting.films import Projector
 from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, Objective, Weighting
 from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import strip, write_image
 
 
@@ -34,7 +35,7 @@ class Rollout:
     episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
 
 
-def _goals(agent: str | Path | Agent, clip: str, weighting: Weighting) -> Goals:
+def _goals(agent: str | Path | Agent, clip: str | Encoder, weighting: Weighting) -> Goals:
     return workbench.goals_of(workbench.as_agent(agent), clip, Embedding(weighting))
 
 
@@ -47,7 +48,7 @@ def embed(
     goal: str,
     *,
     agent: str | Path | Agent = "walker",
-    clip: str = DEFAULT_MODEL,
+    clip: str | Encoder = DEFAULT_MODEL,
     weighting: Weighting = Embedding.weighting,
 ) -> Array:
     """The task vector (z,) of a task name, `text:SENTENCE` or `image:PATH`."""
@@ -65,7 +66,7 @@ def rollout(
     *,
     agent: str | Path | Agent = "walker",
     seeds: Sequence[int] = Evaluation.seeds,
-    clip: str = DEFAULT_MODEL,
+    clip: str | Encoder = DEFAULT_MODEL,
     weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,
@@ -107,7 +108,7 @@ def edit(
     objective: Objective = Guard.objective,
     search_seed: int = Guard.seed,
     observer: bool = True,
-    clip: str = DEFAULT_MODEL,
+    clip: str | Encoder = DEFAULT_MODEL,
     weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from intentlab import files
 from intentlab.analysis.intervals import Estimate
-from intentlab.api import folders, workbench
+from intentlab.api import folders
 from intentlab.envs import names
 from intentlab.errors import InputError
 from intentlab.settings.rewards import DEFAULT_MODEL, Algorithm, Labelling, Prompt, Scoring, Window
@@ -18,6 +18,8 @@ from intentlab.training.learner import task_env
 from intentlab.training.spec import Run
 from intentlab.training.train import Training, train_run
 from intentlab.vision.prompts import as_prompts
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.registry import load_encoder
 
 UNFINISHED, LOCK = "unfinished.json", ".lock"
 
@@ -67,7 +69,7 @@ def train(
     scoring: Scoring = Run.scoring,
     labels: int = Labelling.budget,
     tried_on: str | Prompt | None = None,
-    clip: str = DEFAULT_MODEL,
+    clip: str | Encoder = DEFAULT_MODEL,
     out: str | Path | None = None,
 ) -> Trained:
     """`horizon=None` is the paper's protocol. Several prompts train one policy that is conditioned on the goal."""
@@ -88,7 +90,9 @@ def train(
         tried_on=None if tried_on is None else as_prompts(tried_on)[0],
         labelling=Labelling(first=first, refit=(labels - first) // 6, budget=labels),
     )
-    folder, encoder = _folder(out, run, clip), workbench.clip_named(clip)
+    encoder = load_encoder(clip)
+    clip = clip if isinstance(clip, str) else encoder.identity
+    folder = _folder(out, run, clip)
     task_env(run).close()
     encoder.texts([sentence for prompt in filter(None, (*run.prompts, run.tried_on)) for sentence in prompt.sentences])
     files.write_json(folder / UNFINISHED, {"run": run, "clip": clip})

@@ -15,14 +15,14 @@ from intentlab.auditing.ranking import Audit, judge_prompts
 from intentlab.auditing.scores import EXTREMES, UNRELATED, PromptScores, ScoredPrompt, extreme_path, write_strip
 from intentlab.settings.rewards import Prompt
 from intentlab.vision import unrelated
-from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
+from intentlab.vision.protocol import Encoder
 
 EXTREME_FRAMES = 4
 MARKOV_WINDOW = 4  # the gap of a one-frame reward is 0, so for it the gap is reported at this window
 
 Score = Callable[[Array], Array]  # unit embeddings (n, d) to rewards (n,)
-Scoring = Callable[[Clip, Prompt], Score]
+Scoring = Callable[[Encoder, Prompt], Score]
 
 
 def _bank(prompt: Prompt) -> list[Prompt]:
@@ -49,13 +49,13 @@ def _extreme_frames(order: Array, segment_length: int) -> list[int]:
 
 
 def score_prompts(
-    evidence: Evidence, prompts: Sequence[Prompt], clip: Clip, window: int = 1, scoring: Scoring = Scorer
+    evidence: Evidence, prompts: Sequence[Prompt], clip: Encoder, window: int = 1, scoring: Scoring = Scorer
 ) -> list[PromptScores]:
     """Score the episodes and segments. No prompt's scores depend on which others are scored with it."""
     episodes, segments = evidence.published, evidence.controlled
     markov_window = window if window > 1 else MARKOV_WINDOW
-    episode_windows, segment_windows = episodes.windows(window), segments.windows(window)
-    markov_windows, scored = episodes.windows(markov_window), []
+    episode_windows, segment_windows = episodes.windows(clip, window), segments.windows(clip, window)
+    markov_windows, scored = episodes.windows(clip, markov_window), []
     for prompt in prompts:
         score, bank = scoring(clip, prompt), _bank(prompt)
         clip.texts([other.text for other in bank])  # in batches, for the cache
@@ -77,7 +77,7 @@ def score_prompts(
 
 
 def audit_prompts(
-    evidence: Evidence, prompts: Sequence[Prompt], clip: Clip, window: int = 1, scoring: Scoring = Scorer
+    evidence: Evidence, prompts: Sequence[Prompt], clip: Encoder, window: int = 1, scoring: Scoring = Scorer
 ) -> Audit:
     return replace(judge_prompts(score_prompts(evidence, prompts, clip, window, scoring)), frame=evidence.frame)
 

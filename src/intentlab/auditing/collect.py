@@ -12,7 +12,7 @@ from intentlab.auditing.evidence import Evidence, Footage, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
 from intentlab.envs.make import make_state_env
 from intentlab.settings.rewards import Collection
-from intentlab.vision.encoder import Clip
+from intentlab.vision.protocol import Encoder
 
 SEGMENT_HORIZON, CANDIDATES_PER_SEGMENT = 80, 4
 TEACHER_CANDIDATES, TEACHER_EPISODE = 24, 150
@@ -32,7 +32,7 @@ class Trajectories:
         ends = np.cumsum([len(episode) for episode in self.episodes])
         return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, self.counted, strict=True)])
 
-    def encode(self, env_name: str, clip: Clip) -> Array:
+    def encode(self, env_name: str, clip: Encoder) -> Array:
         with closing(make_state_env(env_name, self.horizon)) as env:
             pictures = frames_at(env, self.episodes, self.rows)
             return clip.frames(next(pictures) for _ in progress.shown(self.rows, "encoding frames"))
@@ -110,7 +110,7 @@ def evidence(env_name: str, published: Footage, segments: Trajectories, segment_
     return Evidence(env_name, published, segments.footage(segment_embeddings), frame)
 
 
-def gather(env_name: str, clip: Clip, amount: Collection, window: int = 1) -> Evidence:
+def gather(env_name: str, clip: Encoder, amount: Collection, window: int = 1) -> Evidence:
     amount = replace(amount, segment_length=max(amount.segment_length, window))
     episodes, segments = random_episodes(env_name, amount), graded_segments(env_name, amount)
     published = episodes.footage(episodes.encode(env_name, clip))

@@ -7,6 +7,7 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.vision.prompts import past_windows
+from intentlab.vision.protocol import Encoder
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,10 @@ class Footage:
     truths: Array  # (trajectories,)
     scenes: Array | None = None  # (frames, features)
 
-    def windows(self, size: int) -> Array:
+    def windows(self, encoder: Encoder, size: int) -> Array:
         """The embedding of the window that ends at each frame."""
-        return np.concatenate([past_windows(e, size) for e in np.split(self.embeddings, self.lengths.cumsum()[:-1])])
+        trajectories = np.split(self.embeddings, self.lengths.cumsum()[:-1])
+        return np.concatenate([past_windows(encoder, embeddings, size) for embeddings in trajectories])
 
     def returns(self, rewards: Array) -> Array:
         """(frames, ...) to (trajectories, ...)."""

@@ -8,20 +8,16 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from huggingface_hub import try_to_load_from_cache
-
 from intentlab import cache
 from intentlab.agents.load import load_agent
-from intentlab.agents.sources import BUILT_IN
 from intentlab.bodies.humanoid import installed_xml
 from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
-from intentlab.goals.pose_index import load_index
+from intentlab.goals.pose_index import SHIPPED, load_index, shipped_folder
 from intentlab.settings.rewards import DEFAULT_MODEL
-from intentlab.vision import gl, weights
-from intentlab.vision.encoder import Clip
+from intentlab.vision import gl, hub, weights
+from intentlab.vision.clip import Clip
 
-CLIP_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
 NEEDED_GB = 2
 UPSTREAM = "Install it as https://github.com/facebookresearch/metamotivo says. Never install PyPI's 'humenv'."
 # In its own process, since a broken driver can crash one.
@@ -50,21 +46,23 @@ def _rendering() -> Check:
 
 def _walker() -> Check:
     try:
-        load_index(BUILT_IN, agent := load_agent(), Clip())
+        agent = load_agent()
+        for model in SHIPPED:
+            load_index(shipped_folder(model), agent, Clip(model))
     except InputError as error:
         return Check("built-in walker", False, True, str(error), "Reinstall intentlab.")
     return Check("built-in walker", True, True, f"weights {agent.identity[:12]}", "")
 
 
 def _clip() -> Check:
-    path = try_to_load_from_cache(CLIP_REPOSITORY, weights.WEIGHTS_FILE)
-    if not isinstance(path, str):
+    release = weights.RELEASES[DEFAULT_MODEL]
+    if not (path := hub.downloaded(release.repository, weights.WEIGHTS_FILE)):
         return Check(
             "CLIP", False, False, "not downloaded yet", "It downloads on first use (600 MB from huggingface.co)."
         )
-    sound = cache.large_file_sha256(Path(path)) == weights.DEFAULT_SHA256
+    sound = cache.large_file_sha256(path) == release.sha256
     detail = DEFAULT_MODEL if sound else "the weights have the wrong hash"
-    return Check("CLIP", sound, True, detail, f"Delete {Path(path).resolve()}, and it will download again.")
+    return Check("CLIP", sound, True, detail, f"Delete {path.resolve()}, and it will download again.")
 
 
 def _optional() -> list[Check]:

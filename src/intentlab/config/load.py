@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from intentlab.config.schema import Params, Section
 from intentlab.csv_input import read_text
-from intentlab.errors import InputError, nearest, unknown
+from intentlab.errors import InputError, suggestion, unknown
 
 MAX_BYTES = 1_000_000
 BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -43,7 +43,7 @@ def _explain(error: ValidationError) -> str:
             section = next(inner, section)  # type: ignore[assignment]
     given, context = fault["input"], fault.get("ctx", {})
     if fault["type"] == "extra_forbidden":
-        return f"unknown key {where!r}; the nearest valid choice is {nearest(str(fault['loc'][-1]), siblings)!r}"
+        return f"unknown key {where!r}; {suggestion(str(fault['loc'][-1]), siblings)}"
     if fault["type"] == "missing":
         return f"the key {where!r} is missing"
     if fault["type"] == "literal_error" and (choices := re.findall(r"'([^']*)'", context["expected"])):

@@ -7,24 +7,22 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.settings.rewards import Window
-from intentlab.vision.encoder import Clip
+from intentlab.vision.batches import is_blank
 from intentlab.vision.prompts import Scorer
+from intentlab.vision.protocol import Encoder
 
-# From n inputs (frames, or scenes) to features (n, ·): the cosine with each direction of each scorer, and then
-# coordinates that lie as far apart as the embeddings do.
+# From n inputs (frames, or scenes) to their unit embeddings (n, d).
 FeatureExtractor = Callable[[Sequence[Array]], Array]
 
 
-def all_directions(scorers: Sequence[Scorer]) -> Array:
-    return np.concatenate([scorer.directions for scorer in scorers])
-
-
-def exact_features(clip: Clip, scorers: Sequence[Scorer]) -> FeatureExtractor:
-    directions = all_directions(scorers)
+def exact_features(encoder: Encoder) -> FeatureExtractor:
+    """An environment may show a blank frame, as in a fade, once it has shown that it can draw a picture."""
+    pictures: list[Array] = []
 
     def extract(frames: Sequence[Array]) -> Array:
-        embeddings = clip.frames(frames)
-        return np.column_stack([embeddings @ directions.T, embeddings])
+        drawn = [frame for frame in frames if not is_blank(frame)]
+        pictures[:] = [frame.copy() for frame in drawn[:1]] or pictures
+        return encoder.frames(frames if drawn else [*frames, *pictures])[: len(frames)]
 
     return extract
 
@@ -34,7 +32,6 @@ class RewardStream:
 
     def __init__(self, extract: FeatureExtractor, scorers: Sequence[Scorer], window: Window, environments: int) -> None:
         self._extract, self._scorers, self._window = extract, scorers, window
-        self._starts = np.cumsum([0, *(len(scorer.directions) for scorer in scorers)])
         self._recent: list[deque[Array]] = [deque(maxlen=window.size) for _ in range(environments)]
         self.scale, self.offset = 1.0, 0.0
 
@@ -42,16 +39,8 @@ class RewardStream:
         for recent in self._recent:
             recent.clear()
 
-    def _reward(self, features: Sequence[Array], goal: int) -> float:
-        cosines = slice(self._starts[goal], self._starts[goal + 1])
-        if len(features) == 1:
-            pooled = features[0][cosines]
-        else:
-            stacked = np.array(features)
-            # The mean of unit vectors has the squared length 1 − their variance.
-            length = np.sqrt(1 - stacked[:, self._starts[-1] :].var(axis=0).sum())
-            pooled = stacked[:, cosines].mean(axis=0) / length
-        return self.scale * (float(self._scorers[goal].from_cosines(pooled)) - self.offset)
+    def _reward(self, window: Sequence[Array], goal: int) -> float:
+        return self.scale * (self._scorers[goal].of_window(np.array(window)) - self.offset)
 
     def __call__(self, inputs: Sequence[Array], goals: Sequence[int], ended: Sequence[bool]) -> Array:
         rewards = np.zeros(len(inputs))

@@ -10,7 +10,7 @@ from intentlab.envs.rewards import RewardStream
 from intentlab.envs.wrappers import exact_stream
 from intentlab.errors import InputError
 from intentlab.settings.rewards import Prompt, Window
-from intentlab.vision.encoder import Clip
+from intentlab.vision.protocol import Encoder
 
 
 class VecInferredReward(VecEnvWrapper):
@@ -20,7 +20,7 @@ class VecInferredReward(VecEnvWrapper):
         self,
         venv: VecEnv,
         prompts: str | Prompt | Sequence[str | Prompt] | RewardStream,
-        clip: Clip | None = None,
+        clip: str | Encoder | None = None,
         window: Window | None = None,
         scale: float = 1.0,
     ) -> None:

@@ -11,10 +11,11 @@ from gymnasium.utils import RecordConstructorArgs
 from intentlab.arrays import Array
 from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.errors import InputError
-from intentlab.settings.rewards import Prompt, Window
+from intentlab.settings.rewards import DEFAULT_MODEL, Prompt, Window
 from intentlab.vision import gl
-from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer, as_prompts
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.registry import load_encoder
 
 Step = tuple[Any, Any, bool, bool, dict[str, Any]]
 
@@ -110,11 +111,15 @@ class ZeroBasedActions(gym.ActionWrapper, RecordConstructorArgs):
 
 
 def exact_stream(
-    prompts: str | Prompt | Sequence[str | Prompt], clip: Clip | None, window: Window, scale: float, environments: int
+    prompts: str | Prompt | Sequence[str | Prompt],
+    clip: str | Encoder | None,
+    window: Window,
+    scale: float,
+    environments: int,
 ) -> RewardStream:
-    clip = clip or Clip()
+    clip = load_encoder(clip or DEFAULT_MODEL)
     scorers = [Scorer(clip, prompt) for prompt in as_prompts(prompts)]
-    stream = RewardStream(exact_features(clip, scorers), scorers, window, environments)
+    stream = RewardStream(exact_features(clip), scorers, window, environments)
     stream.scale = scale
     return stream
 
@@ -133,7 +138,7 @@ class InferredReward(gym.Wrapper, RecordConstructorArgs):
         self,
         env: gym.Env,
         prompts: str | Prompt | Sequence[str | Prompt],
-        clip: Clip | None = None,
+        clip: str | Encoder | None = None,
         window: Window | None = None,
         scale: float = 1.0,
     ) -> None:

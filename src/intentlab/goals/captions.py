@@ -1,11 +1,4 @@
-"""How a sentence about a pose is put to CLIP."""
-
-from collections.abc import Sequence
-
-import numpy as np
-
-from intentlab.arrays import Array
-from intentlab.vision.encoder import Clip
+"""How a sentence about a pose is put to an image-text model."""
 
 TEMPLATES = ("{}", "a 3D render of {}", "a cartoon of {}, side view", "a picture of {}")
 
@@ -36,10 +29,3 @@ RIVALS = (
     "a person with legs in the air",
     "a person doing yoga",
 )
-
-
-def direction(clip: Clip, sentences: Sequence[str]) -> Array:
-    """Unit embeddings (n, d), each averaged over the templates."""
-    embedded = clip.texts([template.format(sentence) for sentence in sentences for template in TEMPLATES])
-    mean = embedded.astype(np.float64).reshape(len(sentences), len(TEMPLATES), -1).mean(axis=1)
-    return mean / np.linalg.norm(mean, axis=1, keepdims=True)

@@ -6,7 +6,7 @@ from intentlab import progress
 from intentlab.arrays import Array
 from intentlab.bodies.base import MARKS_GROUP, Body
 from intentlab.vision.camera import Camera
-from intentlab.vision.encoder import Clip
+from intentlab.vision.protocol import Encoder
 
 
 class Studio:
@@ -30,6 +30,6 @@ class Studio:
         heights = np.column_stack([m.head_height, m.pelvis_height, m.knee_heights, m.ankle_heights])
         return self._shoot(posed[0], self._stage.close, (heights.min() + heights.max()) / 2 + 0.05, marks=False)
 
-    def embed(self, clip: Clip, qpos: Array) -> Array:
+    def embed(self, clip: Encoder, qpos: Array) -> Array:
         """Unit embeddings (n, d)."""
         return clip.frames(map(self.portrait, progress.shown(qpos, "encoding poses")))

@@ -1,58 +1,84 @@
-"""A varied set of an agent's inference states, encoded once by CLIP."""
+"""A varied set of an agent's inference states, encoded once by an image-text model.
 
+An index holds only what is costly to encode. It also holds a probe, a tiny sample of each step that made it, so that
+an index can be checked against today's code by its content.
+"""
+
+import pickle
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from scipy.cluster.vq import kmeans, vq
 
-from intentlab import files
+from intentlab import cache, files
 from intentlab.agents.protocol import Agent
+from intentlab.agents.sources import BUILT_IN
 from intentlab.arrays import Array
 from intentlab.bodies.base import States
 from intentlab.errors import InputError
-from intentlab.goals.captions import RIVALS, direction
+from intentlab.goals.captions import RIVALS, TEMPLATES
 from intentlab.goals.portraits import Studio
+from intentlab.provenance.code import code_of
+from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.vision import unrelated
-from intentlab.vision.encoder import Clip
-from intentlab.vision.surrogate import Kernel, best_kernel, spread_out
+from intentlab.vision.prompts import phrased
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.surrogate import spread_out
 
-FORMAT, VERSION = "intentlab-pose-index", 1
-DEFAULT_POSES, POOL_PER_POSE = 600, 30
+FORMAT, VERSION = "intentlab-pose-index", 2
+DEFAULT_POSES, POOL_PER_POSE, PROBE_POSES = 600, 30, 24
+SHIPPED = (DEFAULT_MODEL,)  # the encoders for which the built-in agent comes with an index
+TEXT, PROBE = "text:", "probe:"  # prefixes of the arrays' names
+# Half precision and another graphics driver's edges stay within these.
+PROBE_TOLERANCES = {"poses": 1e-2, "pictures": 4.0, "embeddings": 1e-3}
 
 
 @dataclass(frozen=True)
 class PoseIndex:
     agent: str  # the identities of the agent and of the encoder
     clip: str
-    states: States
-    embeddings: Array  # (poses, d)
-    kernel: Kernel  # from pose to embedding
-    rivals: Array  # (captions, d), of other things that might be said of a pose
-    unrelated_match: float  # the best cosine that any unrelated sentence finds here
+    arrays: dict[str, Array]  # in half precision, as they are stored
+
+    @property
+    def states(self) -> States:
+        return States(*(self.arrays[name].astype(np.float64) for name in ("qpos", "qvel", "ctrl")))
+
+    @property
+    def embeddings(self) -> Array:
+        """Of the poses' pictures: (poses, d)."""
+        return self.arrays["embeddings"].astype(np.float64)
+
+    def text_embeddings(self, encoder: Encoder, texts: Sequence[str]) -> Array:
+        """Embeddings (n, d). The encoder is asked only for sentences that the index does not hold."""
+        new = [text for text in texts if TEXT + text not in self.arrays]
+        encoded = dict(zip(new, encoder.texts(new), strict=True))
+        return np.array([self.arrays.get(TEXT + text, encoded.get(text)) for text in texts], np.float64)
+
+    def agrees_with(self, probe: dict[str, Array]) -> bool:
+        """Whether today's code would make this index again. One of version 1 has no probe, and cannot tell."""
+        return all(
+            (stored := self.arrays.get(PROBE + name)) is not None
+            and stored.shape == sample.shape
+            and np.abs(stored - sample).max() <= PROBE_TOLERANCES[name]
+            for name, sample in probe.items()
+        )
 
     def save(self, folder: Path) -> None:
-        arrays = vars(self.states) | {"embeddings": self.embeddings, "rivals": self.rivals}
-        files.write_arrays(folder / "index.safetensors", {k: v.astype(np.float16) for k, v in arrays.items()})
-        described = {name: getattr(self, name) for name in ("agent", "clip", "kernel", "unrelated_match")}
-        files.write_json(folder / "index.json", {"format": FORMAT, "version": VERSION, **described})
+        files.write_arrays(folder / "index.safetensors", self.arrays)
+        header = {"format": FORMAT, "version": VERSION, "agent": self.agent, "clip": self.clip}
+        files.write_json(folder / "index.json", header)
 
 
-def load_index(folder: Path, agent: Agent, clip: Clip) -> PoseIndex:
+def load_index(folder: Path, agent: Agent, encoder: Encoder) -> PoseIndex:
     saved = files.read_versioned(folder / "index.json", FORMAT, VERSION)
-    if (saved["agent"], saved["clip"]) != (agent.identity, clip.sha256):
+    if (saved["agent"], saved["clip"]) != (agent.identity, encoder.identity):
         raise InputError(f"the pose index in {folder} was made for another agent or encoder")
-    arrays = {name: value.astype(np.float64) for name, value in files.read_arrays(folder / "index.safetensors").items()}
-    states, kernel = States(arrays["qpos"], arrays["qvel"], arrays["ctrl"]), Kernel(**saved["kernel"])
-    return PoseIndex(
-        agent.identity,
-        clip.sha256,
-        states,
-        arrays["embeddings"],
-        kernel,
-        arrays["rivals"],
-        saved["unrelated_match"],
-    )
+    return PoseIndex(agent.identity, encoder.identity, files.read_arrays(folder / "index.safetensors"))
 
 
 def _typical(points: Array, count: int) -> Array:
@@ -61,7 +87,7 @@ def _typical(points: Array, count: int) -> Array:
     return np.unique(vq(centres, points)[0])
 
 
-def build_index(agent: Agent, clip: Clip, poses: int) -> PoseIndex:
+def _choose(agent: Agent, poses: int) -> States:
     """Typical poses, by k-means. Two thirds are of slow states, since a sentence mostly names one that is held."""
     drawn = np.random.default_rng(0).permutation(agent.state_count)[: POOL_PER_POSE * poses]
     pool = agent.inference(np.sort(drawn)).states
@@ -70,14 +96,39 @@ def build_index(agent: Agent, clip: Clip, poses: int) -> PoseIndex:
     slow, fast = np.array_split(np.argsort(motion, kind="stable"), 2)
     shares = (slow, poses - poses // 3), (fast, poses // 3)
     chosen = np.concatenate([rows[_typical(measures.pose[rows], count)] for rows, count in shares])
-    states = States(agent.body.portrait(pool.qpos[chosen]), pool.qvel[chosen], pool.ctrl[chosen])
-    embeddings = Studio(agent.body).embed(clip, states.qpos)
-    return PoseIndex(
-        agent=agent.identity,
-        clip=clip.sha256,
-        states=states,
-        embeddings=embeddings,
-        kernel=best_kernel(measures.pose[chosen], embeddings),
-        rivals=direction(clip, RIVALS),
-        unrelated_match=float((embeddings @ direction(clip, unrelated.BANK).T).max()),
-    )
+    return States(agent.body.portrait(pool.qpos[chosen]), pool.qvel[chosen], pool.ctrl[chosen])
+
+
+def _probe(agent: Agent, encoder: Encoder) -> dict[str, Array]:
+    """A few poses, chosen and drawn as an index's are, and the embeddings of a test card and of a sentence."""
+    qpos, studio = _choose(agent, PROBE_POSES).qpos, Studio(agent.body)
+    thumbnails = [Image.fromarray(studio.portrait(pose)).reduce(16) for pose in qpos[::4]]
+    card = (np.indices((96, 160, 3)).prod(axis=0) % 251).astype(np.uint8)
+    embeddings = np.concatenate([encoder.frames([card]), encoder.texts(["A test card, in colour."])])
+    return {"poses": qpos, "pictures": np.array(thumbnails, np.float32), "embeddings": embeddings}
+
+
+def _encode(agent: Agent, encoder: Encoder, poses: int, probe: dict[str, Array]) -> dict[str, Array]:
+    print(f"Encoding {poses} poses of {agent.name}. This happens once.", file=sys.stderr)
+    states, texts = _choose(agent, poses), phrased([*RIVALS, *unrelated.BANK], TEMPLATES)
+    arrays = vars(states) | {"embeddings": Studio(agent.body).embed(encoder, states.qpos)}
+    arrays |= {TEXT + text: embedding for text, embedding in zip(texts, encoder.texts(texts), strict=True)}
+    arrays |= {PROBE + name: sample for name, sample in probe.items()}
+    return {name: array.astype(np.float16) for name, array in arrays.items()}
+
+
+def shipped_folder(model: str) -> Path:
+    return BUILT_IN / "indexes" / model.partition("/")[0]
+
+
+def pose_index(agent: Agent, encoder: Encoder, poses: int = DEFAULT_POSES) -> PoseIndex:
+    """A shipped index that agrees with today's code, or else one that is built once and kept in the cache."""
+    probe = _probe(agent, encoder)
+    for model in SHIPPED if poses == DEFAULT_POSES else []:
+        with suppress(InputError):
+            if (shipped := load_index(shipped_folder(model), agent, encoder)).agrees_with(probe):
+                return shipped
+    code = code_of([f"{__name__}._encode", "intentlab.agents.load.open_agent"])
+    key = cache.key_of(code, agent.identity, pickle.dumps(agent.body.model), encoder.identity, poses, *probe.values())
+    arrays = cache.Cache("indexes").arrays(key, lambda: _encode(agent, encoder, poses, probe))
+    return PoseIndex(agent.identity, encoder.identity, arrays)

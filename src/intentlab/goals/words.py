@@ -1,22 +1,26 @@
 """A sentence or an image as a reward on poses."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from intentlab import cache
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body, Measures
-from intentlab.goals.captions import direction
+from intentlab.goals.captions import RIVALS, TEMPLATES
 from intentlab.goals.names import TEXT, image_path
 from intentlab.goals.portraits import Studio
 from intentlab.goals.pose_index import PoseIndex
+from intentlab.provenance.code import code_of
 from intentlab.tasks.names import parse_task, standard_tasks
 from intentlab.tasks.task import score
-from intentlab.vision.encoder import Clip
-from intentlab.vision.surrogate import KernelRidge
+from intentlab.vision import unrelated
+from intentlab.vision.prompts import directions
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel
 from intentlab.vision.video import read_image
 
 BEST_FRAMES, NEAREST_TASKS, TOP_QUANTILE = 6, 3, 0.995
@@ -58,13 +62,22 @@ class Reading:
 
 
 class Words:
-    def __init__(self, body: Body, clip: Clip, index: PoseIndex) -> None:
+    def __init__(self, body: Body, clip: Encoder, index: PoseIndex) -> None:
         self.body, self.clip, self.index = body, clip, index
         self._at_rest, self._centre = self._still(index.states.qpos), index.embeddings.mean(axis=0)
 
     @cached_property
     def studio(self) -> Studio:
         return Studio(self.body)
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        poses, embeddings = self._at_rest.pose, self.index.embeddings
+        key = cache.key_of(code_of(["intentlab.vision.surrogate.best_kernel"]), poses, embeddings)
+        return Kernel(**cache.Cache("kernels").value(key, lambda: best_kernel(poses, embeddings)))
+
+    def _directions(self, sentences: Sequence[str]) -> Array:
+        return directions(lambda texts: self.index.text_embeddings(self.clip, texts), sentences, TEMPLATES)
 
     def _still(self, qpos: Array) -> Measures:
         return self.body.measure(
@@ -78,11 +91,11 @@ class Words:
 
     def text_contrast(self, text: str) -> Callable[[Array], Array]:
         """The log odds of a sentence against its rivals, from what sets each picture apart from the average one."""
-        towards = direction(self.clip, [text])[0]
+        (towards,), rivals = self._directions([text]), self._directions(RIVALS)
 
         def contrast(embeddings: Array) -> Array:
             apart = LOGIT_SCALE * (embeddings - self._centre)
-            return apart @ towards - np.logaddexp.reduce(apart @ self.index.rivals.T, axis=1)
+            return apart @ towards - np.logaddexp.reduce(apart @ rivals.T, axis=1)
 
         return contrast
 
@@ -109,13 +122,14 @@ class Words:
             contrast, matched = picture.__rmatmul__, (embeddings @ picture).max() > SIMILAR_PICTURE
         else:
             contrast = self.text_contrast(text := name.removeprefix(TEXT))
-            matched = (embeddings @ direction(self.clip, [text])[0]).max() > self.index.unrelated_match
+            fit, *unrelated_fits = (embeddings @ self._directions([text, *unrelated.BANK]).T).max(axis=0)
+            matched = fit > max(unrelated_fits)
             penalty = wanted * PLAINNESS * contrast(embeddings).std() / self._contortion(qpos).std()
 
         def raw(embeddings: Array, qpos: Array) -> Array:
             return contrast(embeddings) - penalty * self._contortion(qpos)
 
-        surrogate = KernelRidge(self._at_rest.pose, raw(embeddings, qpos)[:, None], self.index.kernel, np.float32)
+        surrogate = KernelRidge(self._at_rest.pose, raw(embeddings, qpos)[:, None], self._kernel, np.float32)
         fitted = surrogate(self._at_rest.pose)[:, 0]
         low, high = map(float, np.quantile(fitted, [0.5, TOP_QUANTILE]))
         return Reading(raw, surrogate, low, high, self._understand(fitted, bool(matched), text))

@@ -65,8 +65,7 @@ class AgentPlan:
         )
 
     def _ships_index(self) -> bool:
-        shipped = self.p.words.poses is None and self.source.name == "walker"
-        return shipped and files.read_json(BUILT_IN / "index.json")["clip"] == self.p.clip.sha256
+        return False
 
     def _with_goals(self, rule: str, goals: list[str], params: dict[str, Any], seed: int = 0, **inputs: Any) -> Job:
         """A job that turns `goals` into rewards. CLIP and the pose index are part of it only if they need them."""

@@ -23,7 +23,7 @@ LIBRARIES = {
     "matplotlib": ["matplotlib"],
     "mujoco": ["mujoco", "dm_control"],
     "numpy": ["numpy"],
-    "open_clip": ["open_clip_torch", "torchvision"],
+    "open_clip": ["open_clip_torch", "torchvision", "timm", "transformers", "tokenizers", "ftfy"],
     "pandas": ["pandas"],
     "scipy": ["scipy"],
     "seaborn": ["seaborn"],

@@ -9,12 +9,12 @@ from intentlab import cache, files
 from intentlab.agents.load import open_agent
 from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import roll
-from intentlab.agents.sources import BUILT_IN, Source
+from intentlab.agents.sources import Source
 from intentlab.arrays import Array
 from intentlab.editing.audience import audience, standard_plans
 from intentlab.errors import InputError
 from intentlab.goals.names import is_visual
-from intentlab.goals.pose_index import build_index, load_index
+from intentlab.goals.pose_index import load_index, pose_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
 from intentlab.settings.editing import Embedding
@@ -51,7 +51,11 @@ def goals_for(job: Context) -> Goals:
 
     def words() -> Words:
         clip = clip_for(job)
-        return Words(loaded.body, clip, load_index(job.folder("index") or BUILT_IN, loaded, clip))
+        return Words(
+            loaded.body,
+            clip,
+            load_index(folder, loaded, clip) if (folder := job.folder("index")) else pose_index(loaded, clip),
+        )
 
     return Goals(loaded, Embedding(**job.params.get("embedding", {})), words)
 
@@ -78,7 +82,7 @@ def embed(job: Context) -> None:
 
 
 def index_poses(job: Context) -> None:
-    build_index(agent_for(job), clip_for(job), job.params["poses"]).save(job.out)
+    pose_index(agent_for(job), clip_for(job), job.params["poses"]).save(job.out)
 
 
 def fit_observer(job: Context) -> None:

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from intentlab import files
-from intentlab.vision.encoder import Clip
+from intentlab.vision.clip import Clip
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.registry import load_encoder
 
 RESULT = "result.json"
 
@@ -29,8 +31,8 @@ class Context:
         files.write_json(self.out / RESULT, result)
 
 
-def clip_for(job: Context) -> Clip:
+def clip_for(job: Context) -> Encoder:
     """A job without CLIP settings never loads the model that it gets."""
     if settings := job.params["clip"]:
         job.models["clip"] = settings
-    return Clip(**settings or {})
+    return load_encoder(settings["model"], settings["sha256"]) if settings else Clip()

@@ -11,8 +11,8 @@ from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, locate
 from intentlab.settings.rewards import Window
 from intentlab.training.labels import Labels, label, sample_rows
-from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
+from intentlab.vision.protocol import Encoder
 
 SOLVED_RETURN, SOLVED_EPISODES = 195.0, 20
 
@@ -57,7 +57,7 @@ def solved(curve: Sequence[tuple[int, float, int]]) -> Solved | None:
 
 
 def exact_return(
-    env: gym.Env, episodes: Sequence[Episode], scorer: Scorer, window: Window, clip: Clip, frames: int
+    env: gym.Env, episodes: Sequence[Episode], scorer: Scorer, window: Window, clip: Encoder, frames: int
 ) -> tuple[Estimate, Labels]:
     """The mean inferred return by exact CLIP, from a seeded sample of windows, and the frames that it took."""
     anchors = sample_rows(episodes, max(frames // window.size, 2), seed=0)
@@ -69,6 +69,5 @@ def exact_return(
         start += len(episode)
     rows = np.unique(np.concatenate(windows))
     labels = label(env, episodes, rows, clip)
-    pooled = np.array([labels.embeddings[np.searchsorted(rows, members)].mean(axis=0) for members in windows])
-    rewards = scorer(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+    rewards = np.array([scorer.of_window(labels.embeddings[np.isin(rows, members)]) for members in windows])
     return mean_interval(rewards * start / len(episodes)), labels

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import gymnasium as gym
 import numpy as np
+from scipy.linalg import null_space, orth
 
 from intentlab import progress
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, frames_at, play, random_policy
 from intentlab.envs.make import make_state_env
-from intentlab.envs.rewards import all_directions
-from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
+from intentlab.vision.protocol import Encoder
 from intentlab.vision.surrogate import KernelRidge, best_kernel, spread_out
 
 POOL_PER_LABEL, EXPLORING_HORIZON, SPREAD_COORDINATES = 40, 150, 16
@@ -34,7 +34,7 @@ class Labels:
         return len(self.scenes)
 
 
-def label(env: gym.Env, episodes: Sequence[Episode], rows: Array, clip: Clip) -> Labels:
+def label(env: gym.Env, episodes: Sequence[Episode], rows: Array, clip: Encoder) -> Labels:
     """`rows` are sorted, and count through all the episodes."""
     pictures = frames_at(env, episodes, rows)
     embeddings = clip.frames(next(pictures) for _ in progress.shown(rows, "labelling frames"))
@@ -45,7 +45,7 @@ def sample_rows(episodes: Sequence[Episode], count: int, seed: int) -> Array:
     return np.sort(np.random.default_rng(seed).permutation(sum(map(len, episodes)))[:count])
 
 
-def first_labels(env_name: str, terminating: bool, count: int, clip: Clip) -> Labels:
+def first_labels(env_name: str, terminating: bool, count: int, clip: Encoder) -> Labels:
     """Scenes spread over all that random play reaches. No reward has a part in choosing them."""
     with closing(make_state_env(env_name, None if terminating else EXPLORING_HORIZON)) as env:
         episodes: list[Episode] = []
@@ -73,27 +73,31 @@ class Fidelity:
 
 
 class Surrogate:
-    """A `FeatureExtractor` of scenes."""
+    """A `FeatureExtractor` of scenes. It predicts the few coordinates of an embedding that the rewards depend on.
+
+    Those lie along the prompts' directions and, for pooling a window, along the labels' mean and principal axes.
+    """
 
     def __init__(self, labels: Labels, units: Array, scorers: Sequence[Scorer], windowed: bool) -> None:
         self._units, self._scorers, self._count = units, scorers, len(labels)
-        directions = all_directions(scorers)
-        inputs, targets = labels.scenes / units, labels.embeddings @ directions.T
-        kernel = best_kernel(inputs, targets)
+        inputs, axes = labels.scenes / units, np.concatenate([scorer.directions for scorer in scorers]).T
+        kernel = best_kernel(inputs, labels.embeddings @ axes)
         if windowed:
-            centred = labels.embeddings - labels.embeddings.mean(axis=0, dtype=np.float64)
-            axes = np.linalg.eigh(centred.T @ centred)[1][:, -SPREAD_COORDINATES:]
-            targets = np.column_stack([targets, centred @ axes])
-        self._model = KernelRidge(inputs, targets, kernel)
+            centred = labels.embeddings - (mean := labels.embeddings.mean(axis=0, dtype=np.float64))
+            axes = np.column_stack([axes, mean, np.linalg.eigh(centred.T @ centred)[1][:, -SPREAD_COORDINATES:]])
+        self._basis = orth(axes)
+        self._spare = null_space(self._basis.T)[:, :1].sum(axis=1)  # takes the rest of an embedding's unit length
+        self._model = KernelRidge(inputs, labels.embeddings @ self._basis, kernel)
 
     def __call__(self, scenes: Sequence[Array] | Array) -> Array:
-        return self._model(np.asarray(scenes) / self._units)
+        coordinates = self._model(np.asarray(scenes) / self._units)
+        rest = np.sqrt(np.maximum(1 - (coordinates**2).sum(axis=1, keepdims=True), 0))
+        return coordinates @ self._basis.T + rest * self._spare
 
     def fidelity(self, fresh: Labels, signal: float) -> Fidelity:
-        predicted, at, found = self(fresh.scenes), 0, []
+        predicted, found = self(fresh.scenes), []
         for scorer in self._scorers:
-            guess, exact = scorer.from_cosines(predicted[:, at:]), scorer(fresh.embeddings)
-            at += len(scorer.directions)
+            guess, exact = scorer(predicted), scorer(fresh.embeddings)
             r = float(np.corrcoef(guess, exact)[0, 1]) if np.ptp(guess) and np.ptp(exact) else np.nan
             rmse = float(np.sqrt(((guess - exact) ** 2).mean()))
             good = r >= GOOD_CORRELATION or rmse <= NEGLIGIBLE_ERROR * signal

@@ -23,8 +23,8 @@ from intentlab.training.algorithms.base import RlAlgorithm, is_pendulum
 from intentlab.training.labels import Fidelity, Labels, Surrogate, first_labels, label, scene_units
 from intentlab.training.scene_log import SceneLog
 from intentlab.training.spec import Run
-from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import CONSTANT_REWARD, Scorer
+from intentlab.vision.protocol import Encoder
 
 STAGE_ENDS = (0.3, 0.6, 0.85, 1.0)
 EXACT_SCALING_FRAMES, REFIT_EPISODES = 64, 6
@@ -89,7 +89,7 @@ class TrainingState:
 
 
 class Learner:
-    def __init__(self, run: Run, clip: Clip, first: Labels | None = None) -> None:
+    def __init__(self, run: Run, clip: Encoder, first: Labels | None = None) -> None:
         task_env(run).close()  # bad input is refused before CLIP loads
         devices.choose()
         self.run, self.clip = run, clip
@@ -121,7 +121,7 @@ class Learner:
         return (0.0, self.run.scale) if self.run.horizon is None else (self._level, self.run.scale / self.signal)
 
     def _stream(self, environments: int) -> RewardStream:
-        extract = self.surrogate or exact_features(self.clip, self.scorers)
+        extract = self.surrogate or exact_features(self.clip)
         stream = RewardStream(extract, self.scorers, self.run.window, environments)
         stream.offset, stream.scale = self._offset_and_scale()
         return stream

@@ -16,8 +16,8 @@ from intentlab.training.labels import Fidelity, Labels
 from intentlab.training.learner import EVALUATING, Learner, greedy, task_env
 from intentlab.training.policies import save_policy
 from intentlab.training.spec import Run
-from intentlab.vision.encoder import Clip
 from intentlab.vision.prompts import Scorer
+from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import write_video
 
 VIDEO_FRAMES, VIDEO_RATE = 125, 25
@@ -78,7 +78,7 @@ def _evaluate(learner: Learner, policy: BasePolicy, prompt: Prompt | None, video
 
 
 def train_run(
-    run: Run, clip: Clip, folder: Path, first: Labels | None = None, checkpoint: Path | None = None
+    run: Run, clip: Encoder, folder: Path, first: Labels | None = None, checkpoint: Path | None = None
 ) -> Training:
     """Train, leave the policy and a video of each goal in `folder`, and evaluate on seeds that training never used."""
     learner = Learner(run, clip, first)

@@ -1,12 +1,12 @@
 """From a sentence to a reward on embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.settings.rewards import Prompt
-from intentlab.vision.encoder import Clip
+from intentlab.vision.protocol import Encoder, unit
 
 TEMPLATES = ("{}", "a picture of {}", "a 3D render of {}", "a simple drawing of {}")
 CONSTANT_REWARD = 0.27  # a typical cosine, so that the control has a prompt's offset and none of its content
@@ -17,12 +17,15 @@ def as_prompts(prompts: str | Prompt | Sequence[str | Prompt]) -> list[Prompt]:
     return [Prompt(prompt) if isinstance(prompt, str) else prompt for prompt in listed]
 
 
-def directions(clip: Clip, sentences: Sequence[str], templates: bool) -> Array:
-    """Unit embeddings (n, d), each averaged over the templates if asked."""
-    forms = TEMPLATES if templates else TEMPLATES[:1]
-    embedded = clip.texts([form.format(sentence) for sentence in sentences for form in forms]).astype(np.float64)
-    mean = embedded.reshape(len(sentences), len(forms), -1).mean(axis=1)
-    return mean / np.linalg.norm(mean, axis=1, keepdims=True)
+def phrased(sentences: Sequence[str], templates: Sequence[str]) -> list[str]:
+    """Each sentence in each template."""
+    return [template.format(sentence) for sentence in sentences for template in templates]
+
+
+def directions(embed: Callable[[list[str]], Array], sentences: Sequence[str], templates: Sequence[str]) -> Array:
+    """Unit embeddings (n, d) of the sentences, each averaged over the templates."""
+    embedded = embed(phrased(sentences, templates)).astype(np.float64)
+    return unit(embedded.reshape(len(sentences), len(templates), -1).mean(axis=1))
 
 
 def goal_baseline(to_goal: Array, to_baseline: Array, between: float, strength: float) -> Array:
@@ -31,15 +34,20 @@ def goal_baseline(to_goal: Array, to_baseline: Array, between: float, strength: 
     return 1 - 0.5 * (along + (1 - strength) ** 2 * (2 - 2 * to_goal - along))
 
 
+def _pooled(encoder: Encoder, window: Array) -> Array:
+    return window[0] if len(window) == 1 else encoder.pool(window)
+
+
 class Scorer:
-    """A prompt's reward as a function of cosines with its `directions` (m, d), which a surrogate can predict."""
+    """A prompt's reward, as a function of an embedding's cosines with the prompt's `directions` (m, d)."""
 
-    def __init__(self, clip: Clip, prompt: Prompt) -> None:
-        self.prompt = prompt
-        self.directions = directions(clip, prompt.sentences, prompt.templates)
+    def __init__(self, encoder: Encoder, prompt: Prompt) -> None:
+        self.prompt, self._encoder = prompt, encoder
+        self.directions = directions(encoder.texts, prompt.sentences, TEMPLATES if prompt.templates else TEMPLATES[:1])
 
-    def from_cosines(self, cosines: Array) -> Array:
-        """(..., m) to (...)."""
+    def __call__(self, embeddings: Array) -> Array:
+        """Unit embeddings (..., d) to rewards (...)."""
+        cosines = embeddings @ self.directions.T
         if self.prompt.contrast is not None:
             return cosines[..., 0] - cosines[..., 1]
         if self.prompt.baseline is not None:
@@ -47,13 +55,12 @@ class Scorer:
             return goal_baseline(cosines[..., 0], cosines[..., 1], between, self.prompt.projection)
         return cosines[..., 0]
 
-    def __call__(self, embeddings: Array) -> Array:
-        """Unit embeddings (..., d) to rewards (...)."""
-        return self.from_cosines(embeddings @ self.directions.T)
+    def of_window(self, window: Array) -> float:
+        """The reward of a window of frames, from their embeddings (t, d), the oldest first."""
+        return float(self(_pooled(self._encoder, window)))
 
 
-def past_windows(embeddings: Array, size: int) -> Array:
-    """For one episode's frames (t, d), the normalised mean of each frame and up to `size` − 1 before it."""
-    sums = np.cumsum(embeddings, axis=0, dtype=np.float64)
-    sums[size:] = sums[size:] - sums[:-size]
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+def past_windows(encoder: Encoder, embeddings: Array, size: int) -> Array:
+    """For one episode's frames (t, d), the embedding of each frame together with up to `size` − 1 before it."""
+    ends = range(1, len(embeddings) + 1)
+    return np.array([_pooled(encoder, embeddings[max(end - size, 0) : end]) for end in ends], np.float64)

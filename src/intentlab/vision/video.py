@@ -1,6 +1,7 @@
 """Frames to and from files."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -28,18 +29,11 @@ def write_video(path: Path, frames: Sequence[Array], rate: float) -> None:
             raise OSError(f"ffmpeg could not write all of {path}")
 
 
-def count_frames(path: Path) -> int:
+def read_video(path: Path, *options: str) -> Iterator[Array]:
+    """Each stored frame once. Left to itself, ffmpeg repeats and drops frames to reach a constant rate."""
     try:
-        if count := imageio_ffmpeg.count_frames_and_secs(str(path.resolve()))[0]:
-            return count
-    except RuntimeError as error:
-        raise InputError(f"cannot read {path} as a video") from error
-    raise InputError(f"{path} holds no frames")
-
-
-def read_video(path: Path) -> Iterator[Array]:
-    try:
-        reader = imageio_ffmpeg.read_frames(str(path.resolve()))
+        output = ["-map", "0:v:0", "-fps_mode", "passthrough", *options]
+        reader = imageio_ffmpeg.read_frames(str(path.resolve()), output_params=output)
         width, height = next(reader)["size"]
         for raw in reader:
             yield np.frombuffer(raw, np.uint8).reshape(height, width, 3)
@@ -47,16 +41,33 @@ def read_video(path: Path) -> Iterator[Array]:
         raise InputError(f"cannot read {path} as a video") from error
 
 
+def count_frames(path: Path, at_most: int) -> int:
+    """The frames that `read_video` gives. They come through a pipe, so ffmpeg cannot outlive this process."""
+    if count := sum(1 for _ in islice(read_video(path, "-vf", "scale=32:32"), at_most)):
+        return count
+    raise InputError(f"{path} holds no frames")
+
+
 def write_image(path: Path, frame: Array) -> None:
     with files.whole(path) as scratch:
         Image.fromarray(frame).save(scratch, quality=88)
+
+
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow scales deep colour itself, but would clip deep grey at 255."""
+    if not image.mode.startswith(("I", "F")):
+        return image
+    grey = np.asarray(image) / (1 if image.mode == "F" else 2**16 - 1)
+    if not ((grey >= 0) & (grey <= 1)).all():
+        raise OSError("its grey levels fit neither 16 bits nor the range 0 to 1; save it with 8 or 16 bits")
+    return Image.fromarray(np.round(255 * grey).astype(np.uint8))
 
 
 def read_image(path: Path) -> Array:
     """Upright, and with transparent parts on white."""
     try:
         with Image.open(path) as opened:
-            image = ImageOps.exif_transpose(opened).convert("RGBA")
+            image = _in_eight_bits(ImageOps.exif_transpose(opened)).convert("RGBA")
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError(f"cannot read {path} as an image: {error}") from error
     return np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB"))

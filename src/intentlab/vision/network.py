@@ -1,0 +1,105 @@
+"""An open_clip model, run in float32."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import open_clip
+import torch
+from PIL import Image
+from torch.overrides import TorchFunctionMode
+
+from intentlab import devices
+from intentlab.arrays import Array
+from intentlab.errors import InputError
+from intentlab.fast_linear import FastLinear
+from intentlab.vision import hub
+from intentlab.vision.weights import FOLDER, Source
+
+MAX_SIDE = 2048  # pixels; a larger frame is shrunk before it is made square
+RANDOM_FILLS = ("normal_", "uniform_", "kaiming_uniform_", "trunc_normal_", "erfinv_")
+
+
+def _square(frame: Array) -> Image.Image:
+    """CLIP's own transform would crop the sides off a wide frame. This extends its edges."""
+    if max(frame.shape) > MAX_SIDE:
+        (shrunk := Image.fromarray(frame)).thumbnail((MAX_SIDE, MAX_SIDE))
+        frame = np.asarray(shrunk)
+    extra = max(frame.shape[:2]) - np.array(frame.shape[:2])
+    return Image.fromarray(np.pad(frame, [(n // 2, n - n // 2) for n in extra] + [(0, 0)], mode="edge"))
+
+
+class _Uninitialised(TorchFunctionMode):
+    """A context that skips drawing random weights. It saves seconds, and loading overwrites every one of them."""
+
+    def __torch_function__(self, func: Callable, types: Any, args: tuple = (), kwargs: dict | None = None) -> Any:
+        if getattr(func, "__name__", "") in RANDOM_FILLS:
+            return args[0] if args else (kwargs or {})["tensor"]
+        return func(*args, **(kwargs or {}))
+
+
+class Tokenizer:
+    """A model's tokenizer, which refuses a sentence that open_clip's would silently cut short."""
+
+    def __init__(self, source: Source) -> None:
+        text = source.options.get("text_cfg") or open_clip.get_model_config(source.model_name).get("text_cfg", {})
+        name, length = text.get("hf_tokenizer_name", ""), text.get("context_length", 77)
+        if name.startswith("timm/"):  # these repositories lack the config.json that transformers would ask them for
+            name, _ = (hub.fetch(name, file).parent for file in ("tokenizer.json", "tokenizer_config.json"))
+        try:
+            if name:
+                options = text.get("tokenizer_kwargs", {}) | {"trust_remote_code": False}
+                mode = text.get("tokenizer_mode")
+                self._tokenizer = open_clip.tokenizer.HFTokenizer(str(name), length, tokenizer_mode=mode, **options)
+            else:
+                self._tokenizer = open_clip.get_tokenizer(source.model_name, text.get("context_length"))
+        except OSError as error:
+            raise hub.cannot_download(f"the tokenizer {name}", error) from error
+
+    def __call__(self, texts: Sequence[str]) -> torch.Tensor:
+        limit = self._tokenizer.context_length
+        for text in texts:
+            if len(self._tokenizer.encode(text, add_special_tokens=True)) > limit:
+                raise InputError(f"the prompt {text[:40]!r}… is over the model's limit of {limit} tokens; shorten it")
+        return self._tokenizer(list(texts))
+
+
+def count_parameters(source: Source) -> int:
+    """The size of a model, found without its weights."""
+    with torch.device("meta"):
+        return sum(p.numel() for p in _create(source, device="meta", load_weights=False)[0].parameters())
+
+
+def _create(source: Source, **options: Any) -> tuple[Any, Any, Any]:
+    return open_clip.create_model_and_transforms(source.model_name, pretrained_text=False, **source.options, **options)
+
+
+class Network:
+    def __init__(self, source: Source) -> None:
+        self.device, self._fast, self._source = devices.choose(), FastLinear(), source
+        path = source.path()
+        pretrained = None if source.model_name.startswith(FOLDER) else str(path)
+        try:
+            with _Uninitialised():
+                model, _, self._transform = _create(source, pretrained=pretrained, require_pretrained=True)
+        except Exception as error:  # each format's reader, and each shape that does not fit, has an error of its own
+            cause = (str(error).splitlines() or [type(error).__name__])[0]
+            raise InputError(f"cannot load {path} as a {source.model_name}: {cause}") from error
+        self.model = model.to(self.device).eval().requires_grad_(False)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._source)
+
+    def _run(self, encode: Callable, batch: torch.Tensor) -> Array:
+        # A few at a time keep a processor's activations in its cache.
+        chunks = batch.to(self.device).split(4 * torch.get_num_threads() if self.device.type == "cpu" else len(batch))
+        with torch.no_grad(), self._fast:
+            return torch.cat([encode(chunk, normalize=True) for chunk in chunks]).float().cpu().numpy()
+
+    def frames(self, frames: Sequence[Array]) -> Array:
+        return self._run(self.model.encode_image, torch.stack([self._transform(_square(f)) for f in frames]))
+
+    def texts(self, texts: Sequence[str]) -> Array:
+        return self._run(self.model.encode_text, self._tokenizer(texts))

@@ -1,0 +1,121 @@
+"""What is kept between runs is keyed by all that shapes it, and is never needed."""
+
+import json
+import shutil
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import intentlab
+from intentlab import cache, devices, files
+from intentlab.api import workbench
+from intentlab.bodies import costume
+from intentlab.goals import pose_index, words
+from intentlab.goals.portraits import Studio
+from intentlab.provenance import code
+from intentlab.settings.editing import Embedding
+from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.vision import network
+
+FRAME = np.random.default_rng(0).integers(0, 255, (32, 48, 3), dtype=np.uint8)
+
+
+@pytest.fixture
+def shipped(walker, clip):
+    return pose_index.load_index(pose_index.shipped_folder(DEFAULT_MODEL), walker, clip)
+
+
+def test_embeddings_are_keyed_by_code_libraries_and_device(clip, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTLAB_CACHE", str(tmp_path / "cache"))
+    package = shutil.copytree(code.PACKAGE, tmp_path / "intentlab", ignore=shutil.ignore_patterns("*.safetensors"))
+
+    def folders_after_a_run():
+        fresh = intentlab.Clip()
+        fresh.network = clip.network
+        fresh.frames([FRAME])
+        return len(list(tmp_path.glob("cache/embeddings/*")))
+
+    assert folders_after_a_run() == folders_after_a_run() == 1
+    preprocessing = package / Path(network.__file__).relative_to(code.PACKAGE)
+    preprocessing.write_text(preprocessing.read_text().replace('mode="edge"', 'mode="constant"'))
+    monkeypatch.setattr("intentlab.vision.clip.code_of", partial(code.code_of, package=package))
+    assert folders_after_a_run() == 2
+    installed = code._version
+    monkeypatch.setattr(code, "_version", lambda name: "0" if name == "pillow" else installed(name))
+    assert folders_after_a_run() == 3
+    monkeypatch.setattr(devices, "describe", lambda: "another card")
+    assert folders_after_a_run() == 4
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing(cli, clip, tmp_path, monkeypatch, capsys):
+    expected = clip.frames([FRAME])
+    (tmp_path / "a file").touch()  # not even root can make a folder under it
+    monkeypatch.setenv("INTENTLAB_CACHE", str(tmp_path / "a file" / "cache"))
+    fresh = intentlab.Clip()
+    fresh.network = clip.network
+    np.testing.assert_allclose(fresh.frames([FRAME]), expected, atol=1e-6)
+    assert cache.Cache("any").arrays("key", lambda: {"x": np.arange(3)})["x"].tolist() == [0, 1, 2]
+    assert capsys.readouterr().err.count("Nothing is cached") == 1
+
+
+def test_the_shipped_index_agrees_with_the_code(walker, clip, shipped):
+    assert shipped.agrees_with(pose_index._probe(walker, clip)), "run scripts/ship-pose-indexes"
+    again = Studio(walker.body).embed(clip, shipped.states.qpos[:4])
+    # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
+    assert (again @ shipped.embeddings.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
+    with pytest.raises(intentlab.InputError, match="another agent or encoder"):
+        pose_index.load_index(pose_index.shipped_folder(DEFAULT_MODEL), walker, intentlab.Clip(sha256="0" * 64))
+
+
+@pytest.mark.parametrize("change", ["costume", "choice of poses", "preprocessing"])
+def test_the_shipped_index_is_not_used_after_a_change_to_what_shapes_it(change, clip, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTLAB_CACHE", str(tmp_path))
+    monkeypatch.setattr(pose_index, "_encode", lambda *_: {"built anew": np.zeros(1)})
+    changes = {
+        "costume": (costume, "SHIRT", (0.85, 0.3, 0.14, 1)),
+        "choice of poses": (pose_index, "POOL_PER_POSE", 31),
+        "preprocessing": (network, "_square", network.Image.fromarray),
+    }
+    monkeypatch.setattr(*changes[change])
+    fresh = intentlab.Clip()
+    fresh.network = clip.network
+    assert list(pose_index.pose_index(intentlab.load_agent(), fresh).arrays) == ["built anew"]
+
+
+def test_a_change_to_the_rivals_changes_a_sentences_score(walker, clip, shipped, monkeypatch):
+    monkeypatch.setattr(words, "RIVALS", ("a person juggling",))
+    towards, rival = (
+        sum(clip.texts([template.format(text) for template in words.TEMPLATES]))
+        for text in ("a person kneeling", "a person juggling")
+    )
+    expected = shipped.embeddings @ (towards / np.linalg.norm(towards) - rival / np.linalg.norm(rival))
+    scores = words.Words(walker.body, clip, shipped).text_contrast("a person kneeling")(shipped.embeddings)
+    assert np.corrcoef(scores, expected)[0, 1] > 0.9999
+
+
+def test_an_index_of_version_1_opens(walker, clip, shipped, tmp_path):
+    arrays = {name: shipped.arrays[name] for name in ("qpos", "qvel", "ctrl", "embeddings")}
+    replace(shipped, arrays=arrays | {"rivals": arrays["embeddings"][:24]}).save(tmp_path)
+    header = {"version": 1, "kernel": {"length": 0.56, "ridge": 0.1}, "unrelated_match": 0.28}
+    (tmp_path / "index.json").write_text(json.dumps(files.read_json(tmp_path / "index.json") | header))
+    old, new = (
+        words.Words(walker.body, clip, index).text_contrast("a person kneeling")(shipped.embeddings)
+        for index in (pose_index.load_index(tmp_path, walker, clip), shipped)
+    )
+    np.testing.assert_allclose(old, new, atol=0.01)
+
+
+def test_an_observer_is_planned_again_for_an_agent_that_acts_otherwise(tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTLAB_CACHE", str(tmp_path))
+    planned = []
+    monkeypatch.setattr(workbench, "standard_plans", lambda *_: planned.append(0) or np.zeros(1))
+    agent = intentlab.load_agent()
+    goals, act = workbench.goals_of(agent, DEFAULT_MODEL, Embedding(samples=500)), agent.act
+    workbench.observer_plans(goals), workbench.observer_plans(goals)
+    assert len(planned) == 1
+    monkeypatch.setattr(agent, "act", lambda *given: act(*given) * np.float32(1 - 1e-6))  # as on another device
+    workbench.observer_plans(goals)
+    assert len(planned) == 2
