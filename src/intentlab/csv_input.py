@@ -13,6 +13,21 @@ from intentlab.errors import InputError
 MAX_BYTES = 50_000_000
 NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+BOTH_MARKS = re.compile(r"[+-]?[0-9]{1,3}([.,])[0-9]{3}(\1[0-9]{3})*(?!\1)[.,][0-9]+")
+INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\ufeff]")  # a terminal's colours, padding, zero-width marks
+PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，－−\u202f\u2009", "0123456789.,--  ")
+SUMMARIES = ("total", "totals", "sum", "mean", "average")
+
+
+def _cleaned(cell: str) -> str:
+    return INVISIBLE.sub("", cell).replace("\xa0", " ").strip()
+
+
+def _ungrouped(texts: list[str]) -> list[str]:
+    """Numbers without thousands separators. A point or comma is one only if some number shows it, as 1,234.5 does."""
+    marks = " '’" + "".join({match[1] for text in texts if (match := BOTH_MARKS.fullmatch(text))})
+    grouped = re.compile(rf"[+-]?[1-9][0-9]{{0,2}}([{marks}])[0-9]{{3}}(\1[0-9]{{3}})*((?!\1)[.,][0-9]+)?")
+    return [text.replace(match[1], "") if (match := grouped.fullmatch(text)) else text for text in texts]
 
 
 def _name(cell: str) -> str:
@@ -51,11 +66,13 @@ class Sheet:
         """Optional columns may be absent or have empty cells, which read as NaN."""
         values = {column: [math.nan] * len(self.lines) for column in (*required, *optional)}
         cells = [
-            (row, column, text.replace("−", "-"))
+            (row, column, text.translate(PLAIN_SIGNS))
             for column in values
             for row, text in enumerate(self.texts(column) if column in required else self.columns.get(column, []))
             if text and (column in required or text.lower() not in ("nan", "na", "n/a"))
         ]
+        plain = _ungrouped([text for _, _, text in cells])
+        cells = [(row, column, text) for (row, column, _), text in zip(cells, plain, strict=True)]
         for row, column, text in cells:
             if not NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
                 raise self.fault(row, column, "is not a plain number")
@@ -69,8 +86,11 @@ def _sheet(path: Path, delimiter: str, header: list[str], rows: list[tuple[int, 
     if repeated := [name for name in named if named.count(name) > 1]:
         raise InputError(f"{path} has two columns called {repeated[0]!r}")
     rows = [(line, row) for line, row in rows if any(row) and list(map(_name, row)) != header]
+    rows = [(line, row) for line, row in rows if "".join(row) != "```"]
     if not rows:
         raise InputError(f"{path} has a header and no rows")
+    if (label := next(filter(None, rows[-1][1]))).lower().rstrip(":") in SUMMARIES:
+        raise InputError(f"{path}, line {rows[-1][0]}: {label!r} looks like a row that sums up the others; delete it")
     for line, row in rows:
         if any(row[len(header) :]):
             raise InputError(f"{path}, line {line}: {len(row)} cells under {len(header)} column names")
@@ -95,7 +115,7 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            rows = [(reader.line_num, list(map(_cleaned, row))) for row in reader]
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: {error}") from error
         for at, (_, row) in enumerate(rows[:100]):

@@ -23,7 +23,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg
 
 def _plain(name: str) -> str:
     """A path without the differences that Windows, macOS and letter case make."""
-    return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/")).casefold()
+    return posixpath.normpath(unicodedata.normalize("NFKC", name).replace("\\", "/")).casefold()
 
 
 class _Listing:
