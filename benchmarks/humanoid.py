@@ -16,18 +16,19 @@ from timing import compare, seconds
 
 import intentlab
 from intentlab import cores
+from intentlab.agents.hub import BUFFER_FILE
 from intentlab.agents.protocol import Agent
-from intentlab.agents.rollouts import EPISODE_STEPS, Arena, roll
-from intentlab.agents.sources import BUFFER_FILE
-from intentlab.editing.bisection import Problem, bisect, edited
+from intentlab.agents.rollouts import RolloutCache, roll
+from intentlab.bodies.humanoid.body import Humanoid
+from intentlab.editing.bisection import BisectionProblem, bisect, edited
 from intentlab.editing.pairs import sample_pairs
 from intentlab.goals.embedding import Embedder
 from intentlab.settings.editing import Bisection, Embedding
-from intentlab.tasks.names import parse_task, standard_tasks
 
 STATES, SLICE, EPISODES, PAIRS = 100_000, 300, 32, 15
-NAMES = standard_tasks("humanoid")
-TASKS = [parse_task("humanoid", name) for name in NAMES]
+NAMES = Humanoid.own_tasks.standard
+EPISODE_STEPS = Humanoid.episode_steps
+TASKS = [Humanoid.own_tasks.parse(name) for name in NAMES]
 
 
 def embed_all(agent: Agent) -> np.ndarray:
@@ -79,11 +80,15 @@ def bare_physics(agent: Agent, controls: np.ndarray) -> float:
 
 def search_pairs(agent: Agent, pairs: list[tuple[int, int]], plain_rollouts: list[int]) -> None:
     """For one seed. Also counts what the printed algorithm would roll out: each step, and four evaluations."""
-    z, arena = embed_all(agent), Arena.of_tasks(agent, TASKS)
+    z, rollouts = embed_all(agent), RolloutCache.of_tasks(agent, TASKS)
     traces = bisect(
-        arena, [Problem(z[[wanted]], z[[unwanted]], [0], unwanted) for wanted, unwanted in pairs], Bisection()
+        rollouts,
+        [BisectionProblem(z[[wanted]], z[[unwanted]], [0], unwanted) for wanted, unwanted in pairs],
+        Bisection(),
     )
-    arena(np.array([edited(z[w], z[u], t.strength) for (w, u), t in zip(pairs, traces, strict=True)]), [0] * len(pairs))
+    rollouts(
+        np.array([edited(z[w], z[u], t.strength) for (w, u), t in zip(pairs, traces, strict=True)]), [0] * len(pairs)
+    )
     plain_rollouts += [4 + (len(t.lambdas) if t.stop == "tolerance" else Bisection.max_steps) for t in traces]
 
 

@@ -8,7 +8,7 @@ import torch
 from metamotivo.fb_cpr.model import FBcprModel
 
 import intentlab
-from intentlab.agents.sources import BUFFER_FILE
+from intentlab.agents.hub import BUFFER_FILE
 
 S1_PARAMETERS = 24_521_800
 DISTINCT_STATES = 2000

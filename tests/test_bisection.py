@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import intentlab
-from intentlab.agents.rollouts import Arena
-from intentlab.editing.bisection import Problem, bisect
+from intentlab.agents.rollouts import RolloutCache
+from intentlab.editing.bisection import BisectionProblem, bisect
 from intentlab.settings.editing import Bisection
-from intentlab.tasks.names import parse_task
 
 Z1, Z2 = np.array([[1, 0.5]], np.float32), np.array([[0.3, -1]], np.float32)
 
@@ -35,7 +34,7 @@ def test_ends_where_the_printed_algorithm_does_and_repeats_no_rollout(level, slo
         return np.array([[response(z[0])]])
 
     asked, settings = [], Bisection(target=target, max_steps=max_steps)
-    (trace,) = bisect(arena, [Problem(Z1, Z2, [0], 0)], settings)
+    (trace,) = bisect(arena, [BisectionProblem(Z1, Z2, [0], 0)], settings)
     assert (Z1[0] - np.float32(trace.strength) * Z2[0] == as_printed(response, settings)).all()
     assert len(asked) == len(set(asked)) == trace.rollouts
 
@@ -50,16 +49,18 @@ def test_ends_where_the_printed_algorithm_does_and_repeats_no_rollout(level, slo
     ],
 )
 def test_why_it_stopped(response, stop, strength):
-    (trace,) = bisect(lambda z, _: np.array([[response(z[0, 1] - 0.5)]]), [Problem(Z1, Z2, [0], 0)], Bisection())
+    (trace,) = bisect(
+        lambda z, _: np.array([[response(z[0, 1] - 0.5)]]), [BisectionProblem(Z1, Z2, [0], 0)], Bisection()
+    )
     assert (trace.stop, trace.strength) == (stop, pytest.approx(strength, abs=1e-6))
 
 
 def test_searches_in_one_batch_end_as_they_do_alone(walker):
     names = ["move-ego-0-1", "move-ego-low-0-0"]
-    tasks, standing = [parse_task("walker", name) for name in names], intentlab.embed("move-ego-0-0")[None]
-    problems = [Problem(standing, intentlab.embed(name)[None], [at], at) for at, name in enumerate(names)]
+    tasks, standing = [walker.body.task(name) for name in names], intentlab.embed("move-ego-0-0")[None]
+    problems = [BisectionProblem(standing, intentlab.embed(name)[None], [at], at) for at, name in enumerate(names)]
 
     def run(some):
-        return bisect(Arena.of_tasks(walker, tasks), some, Bisection(max_steps=4))
+        return bisect(RolloutCache.of_tasks(walker, tasks), some, Bisection(max_steps=4))
 
     assert run(problems) == run(problems[:1]) + run(problems[1:])

@@ -12,9 +12,8 @@ import pytest
 import intentlab
 from intentlab import cache, devices, files
 from intentlab.api import workbench
-from intentlab.bodies import costume
-from intentlab.goals import pose_index, words
-from intentlab.goals.portraits import Studio
+from intentlab.bodies.walker import costume
+from intentlab.goals import portraits, pose_index, words
 from intentlab.provenance import code
 from intentlab.settings.editing import Embedding
 from intentlab.settings.rewards import DEFAULT_MODEL
@@ -63,7 +62,7 @@ def test_a_cache_that_cannot_be_written_stops_nothing(cli, clip, tmp_path, monke
 
 def test_the_shipped_index_agrees_with_the_code(walker, clip, shipped):
     assert shipped.agrees_with(pose_index._probe(walker, clip)), "run scripts/ship-pose-indexes"
-    again = Studio(walker.body).embed(clip, shipped.states.qpos[:4])
+    again = clip.frames(portraits.portraits(walker.body, shipped.states.qpos[:4]))
     # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
     assert (again @ shipped.embeddings.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
     with pytest.raises(intentlab.InputError, match="another agent or encoder"):
@@ -76,7 +75,7 @@ def test_the_shipped_index_is_not_used_after_a_change_to_what_shapes_it(change, 
     monkeypatch.setattr(pose_index, "_encode", lambda *_: {"built anew": np.zeros(1)})
     changes = {
         "costume": (costume, "SHIRT", (0.85, 0.3, 0.14, 1)),
-        "choice of poses": (pose_index, "POOL_PER_POSE", 31),
+        "choice of poses": (portraits, "POOL_PER_POSE", 31),
         "preprocessing": (network, "_square", network.Image.fromarray),
     }
     monkeypatch.setattr(*changes[change])
@@ -92,7 +91,7 @@ def test_a_change_to_the_rivals_changes_a_sentences_score(walker, clip, shipped,
         for text in ("a person kneeling", "a person juggling")
     )
     expected = shipped.embeddings @ (towards / np.linalg.norm(towards) - rival / np.linalg.norm(rival))
-    scores = words.Words(walker.body, clip, shipped).text_contrast("a person kneeling")(shipped.embeddings)
+    scores = words.Words(walker, clip, shipped).text_contrast("a person kneeling")(shipped.embeddings)
     assert np.corrcoef(scores, expected)[0, 1] > 0.9999
 
 
@@ -102,7 +101,7 @@ def test_an_index_of_version_1_opens(walker, clip, shipped, tmp_path):
     header = {"version": 1, "kernel": {"length": 0.56, "ridge": 0.1}, "unrelated_match": 0.28}
     (tmp_path / "index.json").write_text(json.dumps(files.read_json(tmp_path / "index.json") | header))
     old, new = (
-        words.Words(walker.body, clip, index).text_contrast("a person kneeling")(shipped.embeddings)
+        words.Words(walker, clip, index).text_contrast("a person kneeling")(shipped.embeddings)
         for index in (pose_index.load_index(tmp_path, walker, clip), shipped)
     )
     np.testing.assert_allclose(old, new, atol=0.01)

@@ -19,7 +19,10 @@ FRESH = reserved("confirmation", 0, 10)
 
 def run(returns, veto=lambda _: False, **settings):
     """`returns(x, seed)` gives the wanted return and then the unwanted ones."""
-    arena = SimpleNamespace(cross=lambda z, seeds: np.array([[returns(x, s) for s in seeds] for (x,) in z], float))
+    arena = SimpleNamespace(
+        cross=lambda z, seeds: np.array([[returns(x, s) for s in seeds] for (x,) in z], float),
+        mean_length=lambda *_: 300,
+    )
     proposals = SimpleNamespace(
         base=BASE,
         line=lambda: LINE,

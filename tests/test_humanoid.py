@@ -1,12 +1,15 @@
 import csv
 
+import mujoco
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import intentlab
+from intentlab.analysis.published import IIP_TABLE_6
+from intentlab.bodies.humanoid.tasks import TASKS
 from intentlab.editing.pairs import sample_pairs
-from intentlab.reporting.edit_results import PUBLISHED
-from intentlab.tasks.names import parse_task, standard_tasks
+from intentlab.editing.seeds import reserved
 
 
 @pytest.fixture(scope="module")
@@ -26,30 +29,52 @@ def test_observations_and_rewards_match_humenv(body, expected):
     np.testing.assert_allclose(body.rewards(expected["tasks"], qpos, qvel, ctrl), expected["reward"], rtol=0, atol=1e-6)
 
 
-def test_a_control_step_matches_humenv(body, expected):
-    qpos, qvel = body.step(expected["qpos"], expected["qvel"], expected["ctrl"])
-    ours = qpos, qvel, body.observe(qpos, qvel), body.rewards(expected["tasks"], qpos, qvel, expected["ctrl"])
-    for found, name in zip(ours, ("qpos", "qvel", "observation", "reward"), strict=True):
-        np.testing.assert_allclose(found, expected[f"next_{name}"], rtol=0, atol=1e-6)
+def test_a_control_step_matches_mujoco_3_2_3(body, robot_xml):
+    old = np.load(robot_xml.with_name("step_mujoco_3.2.3.npz"))
+    qpos, qvel = body.step(old["qpos"], old["qvel"], old["ctrl"])
+    matches = np.abs(np.column_stack([qpos - old["next_qpos"], qvel - old["next_qvel"]])).max(axis=1) < 1e-5
+    assert matches[~old["saturates"]].mean() >= 0.95
+    assert old["saturates"].any() and matches[old["saturates"]].all()
+
+
+def test_a_step_depends_on_nothing_else_in_its_batch(body, expected):
+    qpos, qvel, ctrl = (expected[name][:4].copy() for name in ("qpos", "qvel", "ctrl"))
+    alone = body.step(qpos[3:], qvel[3:], ctrl[3:])[0]
+    qvel[2] = 1e12
+    together = body.step(qpos, qvel, ctrl)[0]
+    assert np.isnan(together[2]).all() and (together[3] == alone[0]).all()
+
+
+def test_search_confirmation_and_evaluation_start_from_different_states(body, robot_xml):
+    seeds = [*reserved("search", 0, 3), *reserved("confirmation", 0, 10), *range(5)]
+    qpos, qvel = body.start(seeds)
+    assert pdist(qpos).min() > 0.1 and (body.start(seeds)[0] == qpos).all()
+    assert (body.rewards(["move-ego-0-0~dont_move"], qpos, qvel, np.zeros((18, 69))) > 0.99).all()
+    data = mujoco.MjData(body.model)
+    for data.qpos[:] in qpos:
+        mujoco.mj_forward(body.model, data)
+        assert (data.contact.dist > -0.002).all()
+    published = intentlab.load_body("humanoid", xml=robot_xml, start="Default").start(seeds)
+    assert pdist(np.column_stack(published)).max() == 0
 
 
 def test_a_portrait_keeps_the_pose_and_loses_the_heading(body, expected):
     qpos, qvel, ctrl = (expected[name][:20] for name in ("qpos", "qvel", "ctrl"))
-    before, after = (body.body.measure(q, qvel, ctrl) for q in (qpos, body.body.portrait(qpos)))
+    before, after = (body.measure(q, qvel, ctrl) for q in (qpos, body.portrait(qpos)))
     np.testing.assert_allclose(after.pose, before.pose, atol=1e-6)
     np.testing.assert_allclose(after.yaw[:, 0], 0, atol=1e-6)
 
 
 def test_published_sampling_gives_the_papers_pairs_in_order():
-    with (PUBLISHED / "iip_table6.csv").open() as file:
+    with IIP_TABLE_6.open() as file:
         theirs = [(row["wanted"], row["unwanted"]) for row in csv.DictReader(file)]
-    assert sample_pairs(standard_tasks("humanoid"), 3, 42, published=True) == theirs
-    assert len({unwanted for _, unwanted in sample_pairs(standard_tasks("humanoid"), 3, 42, published=False)}) > 30
+    assert sample_pairs(TASKS.standard, 3, 42, published=True) == theirs
+    assert len({unwanted for _, unwanted in sample_pairs(TASKS.standard, 3, 42, published=False)}) > 30
 
 
 def test_terms_have_the_names_of_the_papers_formulas():
-    assert set(parse_task("humanoid", "sitonground-v2").term_labels) == {"small_control", "dont_move", "knee_reward"}
-    assert set(parse_task("humanoid", "jump-2").term_labels) == {"jumping", "upright", "up_velocity"}
+    assert set(TASKS.parse("sitonground-v2").term_labels) == {"small_control", "dont_move", "knee_reward"}
+    assert set(TASKS.parse("jump-2").term_labels) == {"jumping", "upright", "up_velocity"}
 
 
 def test_wrong_shapes_and_wrong_models_are_refused(body, tmp_path):

@@ -5,13 +5,17 @@ import json
 import shutil
 
 import h5py
+import mujoco
 import numpy as np
 import pytest
 import torch
 
 import intentlab
+from intentlab.agents import load
+from intentlab.agents.hub import BUFFER_FILE
 from intentlab.agents.rollouts import roll
-from intentlab.agents.sources import BUFFER_FILE
+from intentlab.bodies.humanoid.physics import Physics323
+from intentlab.settings.editing import AgentSettings
 from intentlab.vision import gl
 
 gl.backend()
@@ -62,7 +66,8 @@ def test_task_vectors(folder, agent, model, weighting, function):
 
 
 @pytest.mark.parametrize("start", ["Default", "Fall", "DefaultAndFall"])
-def test_starts_actions_and_short_rollouts(folder, model, start):
+def test_starts_actions_and_short_rollouts(folder, model, start, monkeypatch):
+    monkeypatch.setattr(mujoco, "mj_step", lambda physics, data, nstep=1: Physics323(physics)(data, nstep))
     agent, seeds = intentlab.load_agent(model, buffer=folder / BUFFER_FILE, start=start), [0, 1, 2, 3]
     z = intentlab.embed("move-ego-0-2", agent=agent)
     episodes, (env, _) = roll(agent, z, seeds, steps=10), humenv.make_humenv(task="move-ego-0-2", state_init=start)
@@ -98,6 +103,21 @@ def test_a_saved_edit_is_a_tensor_that_act_takes(agent, model, tmp_path):
     np.testing.assert_allclose(action, agent.act(np.zeros((1, 358)), made.vector[None]), atol=1e-5)
     with pytest.raises(intentlab.InputError, match="was made for the agent"):
         intentlab.load_edit(tmp_path / "edit.json", "walker")
+
+
+def test_a_checkpoint_of_upstreams_trainer_loads_from_any_of_its_folders(folder, agent, tmp_path):
+    trained = FBcprModel.load(folder, device="cpu")
+    trained._prepare_for_train()
+    (tmp_path / "checkpoint").mkdir()
+    trained.save(tmp_path / "checkpoint" / "model")
+    for place in ("checkpoint/model", "checkpoint", "."):
+        assert intentlab.load_agent(tmp_path / place, buffer=folder / BUFFER_FILE).identity == agent.identity
+
+
+def test_the_memory_that_is_asked_for_grows_with_the_networks_that_load(folder, agent):
+    loaded = sum(parameter.numel() * 4 for parameter in agent.model.parameters()) / 1e6
+    assert loaded < 20 and load.memory_mb(AgentSettings(str(folder))) >= 900 + 2 * loaded
+    assert load.memory_mb(AgentSettings("metamotivo-M-1")) > 900 + 2 * 288 * 4
 
 
 def test_broken_files_name_the_cause_and_the_remedy(folder, model, tmp_path):

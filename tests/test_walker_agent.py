@@ -1,6 +1,4 @@
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -14,7 +12,7 @@ from intentlab.agents.walker_training import trainer
 from intentlab.agents.walker_training.networks import Networks
 from intentlab.goals.embedding import Embedder
 from intentlab.settings.editing import Embedding
-from intentlab.tasks.names import parse_task
+from intentlab.tasks.task import Task
 from intentlab.vision import gl
 
 UNSEEN = [500, 501, 502, 503, 504]
@@ -80,7 +78,7 @@ def test_numpy_runs_the_networks_as_torch_does(walker):
 @pytest.mark.parametrize("weighting", ["softmax", "plain"])
 def test_equation_3(walker, weighting):
     embedder = Embedder(walker, Embedding(weighting, samples=2000))
-    reward = torch.tensor(embedder.rewards([parse_task("walker", "kneel")]))
+    reward = torch.tensor(embedder.rewards([walker.body.task("kneel")]))
     weights = torch.softmax(10 * reward, dim=0) if weighting == "softmax" else 1
     expected = 8 * torch.nn.functional.normalize((weights * reward).T @ torch.tensor(embedder.backward))
     np.testing.assert_allclose(embedder.embed(reward.numpy()), expected, atol=1e-5)
@@ -107,18 +105,15 @@ def test_a_pickle_in_place_of_weights_is_refused_and_not_run(tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
-def test_the_trainer_imports_no_named_task():
-    script = "import sys, intentlab.agents.walker_training.trainer; sys.exit('intentlab.tasks' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-
-
 def test_training_resumes_exactly_and_exports_a_loadable_agent(tmp_path, monkeypatch):
     small = {"ROUND": 4, "CAPACITY": 20_000, "BUMPS": 64, "BUMPS_PER_ROUND": 32, "EMBEDDING_STATES": 512}
     for name, value in (small | {"ROUNDS_PER_CHECKPOINT": 2, "BATCH": 32}).items():
         monkeypatch.setattr(trainer, name, value)
+    monkeypatch.setattr(Task, "terms", property(lambda _: pytest.fail("the trainer scored a named task")))
     recipe = trainer.Recipe(seed=1, updates=12, z_size=8, actor_width=16, critic_width=16)
     for name in ("whole", "resumed"):  # the second starts from the first's checkpoint, a round before the end
         trainer.train(recipe, tmp_path / "checkpoint").export(tmp_path / name, "test")
+    monkeypatch.undo()
     whole, resumed = (intentlab.load_agent(tmp_path / name) for name in ("whole", "resumed"))
     assert whole.identity == resumed.identity
     assert intentlab.embed("kneel", agent=resumed).shape == (8,)

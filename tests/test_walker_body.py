@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import intentlab
-from intentlab.bodies.walker import Walker
-from intentlab.tasks import terms
-from intentlab.tasks.names import parse_task, register_task
+from intentlab.bodies.walker.body import Walker
+from intentlab.tasks.tolerance import bell, ramp
 from intentlab.vision import gl
 
 gl.backend()
@@ -81,7 +80,7 @@ def test_every_reward_is_in_the_unit_range_and_can_be_earned(name, walker):
 
 @given(st.floats(-5, 5), st.floats(-2, 2), st.floats(0, 2), st.floats(0.05, 2), st.floats(0.01, 0.9))
 def test_tolerances_match_dm_control(x, low, width, margin, edge):
-    for ours, sigmoid in ((terms.ramp, "linear"), (terms.bell, "gaussian")):
+    for ours, sigmoid in ((ramp, "linear"), (bell, "gaussian")):
         theirs = tolerance(x, (low, low + width), margin, sigmoid, edge)
         assert ours(np.array([x]), low, low + width, margin, edge)[0] == pytest.approx(theirs, abs=1e-12)
 
@@ -103,7 +102,7 @@ def test_any_name_is_a_task_or_one_clear_error(name):
     try:
         rewards = BODY.rewards([name], *random_states(4))
     except intentlab.InputError as error:
-        assert "nearest valid choice" in str(error) or "angle" in str(error)
+        assert "choice" in str(error) or "angle" in str(error)
     else:
         assert ((rewards >= 0) & (rewards <= 1)).all()
 
@@ -114,14 +113,14 @@ def test_tasks_multiply_and_drop_terms():
     np.testing.assert_allclose(both, bow * jump)
     assert both.any() and (v2 == dropped).all()
     with pytest.raises(intentlab.InputError, match="'knee_reward'"):
-        parse_task("walker", "sitonground~knees_reward")
+        BODY.task("sitonground~knees_reward")
 
 
 def test_a_registered_task_steers_the_agent():
     def low_head(measures):
         return (measures.head_height < 0.3) * 1.0
 
-    register_task("walker", "head-down", intentlab.Task.of(intentlab.term(low_head)))
+    intentlab.register_task("walker", "head-down", intentlab.Task.of(intentlab.term(low_head)))
     assert intentlab.rollout("head-down", seeds=[0]).returns["head-down"] > 200
     with pytest.raises(intentlab.InputError, match="built-in"):
-        register_task("walker", "jump-3", BODY.task("bow"))
+        intentlab.register_task("walker", "jump-3", BODY.task("bow"))

@@ -3,7 +3,10 @@ import pytest
 from conftest import HOSTILE
 
 import intentlab
-from intentlab.goals.portraits import Studio
+from intentlab.api import workbench
+from intentlab.bodies.walker.body import Walker
+from intentlab.settings.editing import Embedding
+from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.vision.video import write_image
 
 
@@ -19,7 +22,7 @@ def test_sentences_steer_the_agent_apart(cli):
 
 def test_a_picture_is_a_goal(walker, tmp_path):
     kneeling = intentlab.rollout("kneel", seeds=[0]).episodes.states.qpos[0, -1]
-    write_image(tmp_path / "pose.png", Studio(walker.body).portrait(kneeling))
+    write_image(tmp_path / "pose.png", walker.body.picture(kneeling))
     assert intentlab.rollout(f"image:{tmp_path / 'pose.png'}", seeds=[1]).returns["kneel"] > 150
     write_image(tmp_path / "noise.png", np.random.default_rng(0).integers(0, 255, (64, 64, 3), dtype=np.uint8))
     (understood,) = intentlab.rollout(f"image:{tmp_path / 'noise.png'}", seeds=[0]).understood.values()
@@ -44,3 +47,22 @@ def test_the_audit_tells_a_fitting_description_from_its_opposite(cli):
     prompts = ("--prompt", "a person standing upright", "--prompt", "a person lying on the floor")
     fitting, opposite = cli("audit", "walker", "--truth", "move-ego-0-0", "--episodes", 4, *prompts)["prompts"]
     assert fitting["verdict"] == "informative" != opposite["verdict"]
+
+
+def test_the_exact_figure_and_the_video_are_of_the_evaluated_episodes(clip, tmp_path, monkeypatch):
+    filmed, frames = [], Walker.frames
+    monkeypatch.setattr(
+        Walker,
+        "frames",
+        lambda body, *given: filmed.append(given[1].qpos) or frames(body, 0, given[1], [0], 16) * len(given[2]),
+    )
+    avoid = "text:a person down on one knee"
+    edit = intentlab.edit("move-ego-low-0-0", avoid, seeds=[3], observer=False, out=tmp_path)
+    assert np.array_equal(filmed[-2:], [edit.before.states.qpos[0], edit.after.states.qpos[0]])
+    goals = workbench.goals_of(workbench.as_agent("walker"), DEFAULT_MODEL, Embedding())
+    states = edit.after.flat[np.sort(np.random.default_rng(0).choice(300, 48, replace=False))]
+    rewards = goals.goal(avoid, wanted=False).reading.exact(
+        clip.frames(map(goals.agent.body.picture, states.qpos)), states
+    )
+    assert edit.exact[0].edited.mean == pytest.approx(300 * rewards.mean())
+    assert edit.exact[0].base.mean > edit.exact[0].edited.mean

@@ -5,27 +5,33 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from intentlab.agents.load import load_agent as load_agent
+    from intentlab.agents.outside import make_agent as make_agent
+    from intentlab.agents.protocol import Agent as Agent
     from intentlab.api.auditing import audit as audit
     from intentlab.api.steering import edit as edit
     from intentlab.api.steering import embed as embed
     from intentlab.api.steering import load_edit as load_edit
     from intentlab.api.steering import rollout as rollout
     from intentlab.api.training import train as train
-    from intentlab.tasks.suite import load_body as load_body
+    from intentlab.bodies.registry import load_body as load_body
 
 _HOMES = {
-    "agents.load": ["load_agent"],
+    "agents.load": ["load_agent", "register_agent"],
+    "agents.outside": ["make_agent"],
+    "agents.protocol": ["Agent"],
     "api.auditing": ["audit"],
     "api.steering": ["edit", "embed", "load_edit", "rollout"],
     "api.training": ["train"],
+    "bodies.registry": ["load_body", "register_body", "register_task"],
+    "bodies.xml": ["MujocoBody"],
+    "devices": ["use_device"],
     "editing.saved": ["save_edit"],
     "envs.make": ["make_env"],
     "envs.vector": ["VecInferredReward"],
     "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
     "errors": ["InputError"],
+    "plugins": ["load_plugins"],
     "settings.rewards": ["Prompt", "Window"],
-    "tasks.names": ["register_task"],
-    "tasks.suite": ["load_body"],
     "tasks.task": ["Task", "term"],
     "training.policies": ["load_policy"],
     "vision.clip": ["Clip"],

@@ -1,5 +1,6 @@
 """Hashes of the weights and values that a user's function holds, which are equal on every machine."""
 
+import dis
 import hashlib
 import inspect
 import os
@@ -11,14 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from intentlab.user_code import as_array, is_users
+from intentlab.user_code import as_array, is_users, is_users_function
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _nested(constant)
+
+
+def _globals(function: FunctionType) -> list[Any]:
+    steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+    return [function.__globals__.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"]
 
 
 def is_array(value: Any) -> bool:
@@ -28,10 +34,10 @@ def is_array(value: Any) -> bool:
 def _contents(value: Any, names: set[str]) -> Iterable[Any]:
     """What `value` leads to. Of an object, that is the attributes among `names`, to which a function adds its own."""
     if isinstance(value, FunctionType):
-        names.update(own := set(_names(value.__code__)))
-        outer = value.__globals__ if is_users(value.__code__.co_filename) else {}
+        names.update(name for code in _nested(value.__code__) for name in code.co_names)
+        outer = _globals(value) if is_users_function(value) else []
         cells = [cell.cell_contents for cell in value.__closure__ or () if not repr(cell).endswith("empty>")]
-        return [*cells, value.__defaults__, value.__kwdefaults__, *(outer[name] for name in sorted(own & set(outer)))]
+        return [*cells, value.__defaults__, value.__kwdefaults__, *outer]
     if isinstance(value, MethodType):
         return value.__func__, value.__self__
     if isinstance(value, partial):
@@ -47,9 +53,9 @@ def _contents(value: Any, names: set[str]) -> Iterable[Any]:
     used = sorted(names | {"__call__", "__wrapped__", "forward"})
     found = [inspect.getattr_static(value, name, None) for name in used]
     if hasattr(type(value), "named_parameters"):  # a torch module, whose layers are looked up by other means
-        methods = [f for f in found if isinstance(f, FunctionType) and is_users(f.__code__.co_filename)]
-        loose = [one for module in value.modules() for one in vars(module).values() if is_array(one)]
-        return [*methods, *value.parameters(), *value.buffers(), *loose]
+        own = [one for one in found if is_users_function(one) or not isinstance(one, FunctionType)]
+        tensors = [*value.parameters(recurse=False), *value.buffers(recurse=False)]
+        return [*own, *value.children(), *tensors, *filter(is_array, vars(value).values())]
     if is_dataclass(value) and not isinstance(value, type):
         found += [getattr(value, field.name) for field in fields(value)]
     return found

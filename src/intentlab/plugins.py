@@ -8,12 +8,13 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Generic, TypeVar
 
 from intentlab import fingerprints
 from intentlab.errors import InputError, unknown
-from intentlab.user_code import blaming, is_users
+from intentlab.provenance.code import code_in_file
+from intentlab.user_code import blaming, is_users_function
 
 T = TypeVar("T")
 _loaded: dict[Path, bytes] = {}
@@ -42,11 +43,21 @@ def load_plugins(paths: str | Path | Iterable[str | Path]) -> None:
         _loaded[path] = source
 
 
+def _code_key(code: CodeType) -> str:
+    """A function in a file is keyed by its source. One from a notebook or a prompt has only its bytecode."""
+    if (path := Path(code.co_filename)).suffixes == [".py"] and path.is_file():
+        return code_in_file(path, code.co_firstlineno).key
+    constants = [_code_key(one) if isinstance(one, CodeType) else one for one in code.co_consts]
+    return repr((code.co_code, code.co_names, constants))
+
+
 def hash_plugin(value: Any) -> str:
-    """A hash of the user's code that a registered value can reach, and of the weights and numbers that it holds."""
-    reached = [v for v in fingerprints.held_by(value) if isinstance(v, FunctionType)]
-    code = sorted({Path(f).read_bytes() for v in reached if is_users(f := v.__code__.co_filename)})
-    return hashlib.sha256(repr((code, fingerprints.hash_values(value))).encode()).hexdigest()
+    """A hash of the user's code that a value can reach, and of the weights and numbers that it holds."""
+    held = fingerprints.held_by(value)
+    classes = {base for one in held for base in (one if isinstance(one, type) else type(one)).__mro__}
+    methods = [method for base in classes for method in vars(base).values()]
+    keys = {_code_key(one.__code__) for one in (*held, *methods) if is_users_function(one)}
+    return hashlib.sha256(repr((sorted(keys), fingerprints.hash_values(value))).encode()).hexdigest()
 
 
 class Registry(Generic[T]):

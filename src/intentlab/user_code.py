@@ -7,7 +7,8 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from types import FunctionType
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -20,6 +21,13 @@ _LIBRARIES = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "plat
 def is_users(filename: str) -> bool:
     """Whether a source file belongs to neither Python, an installed package nor intentlab."""
     return not filename.startswith((*(f"{folder}/" for folder in _LIBRARIES), "<frozen"))
+
+
+def is_users_function(value: Any) -> TypeGuard[FunctionType]:
+    """Whether it is a function that a user wrote. Those that a dataclass generates are nobody's."""
+    if not isinstance(value, FunctionType) or "__create_fn__" in value.__code__.co_qualname:
+        return False
+    return is_users(value.__code__.co_filename)
 
 
 def name_of(function: Any) -> str:

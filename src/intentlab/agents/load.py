@@ -1,32 +1,81 @@
 """Agents by name."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from intentlab import files
+from intentlab.agents import sources
+from intentlab.agents.hub import HUB_MODELS
 from intentlab.agents.protocol import Agent
 from intentlab.agents.sources import Source
-from intentlab.agents.walker import WalkerAgent
-from intentlab.bodies.humanoid import Humanoid
-from intentlab.errors import InputError
-from intentlab.settings.editing import Start
+from intentlab.errors import InputError, unknown
+from intentlab.plugins import Registry
+from intentlab.settings.editing import AgentSettings, Start
+from intentlab.tasks.names import Tasks
+
+# From an agent's name to the function that makes its source from its settings.
+AGENTS: Registry[Callable[[AgentSettings], Source]] = Registry(
+    "agent",
+    {"walker": lambda settings: sources.WalkerSource(settings, sources.BUILT_IN)}
+    | dict.fromkeys(HUB_MODELS, lambda settings: sources.MetaMotivoSource(settings, HUB_MODELS[settings.name])),
+)
 
 
-def open_agent(source: Source) -> Agent:
-    if source.body == "walker":
-        if source != Source(source.name):
-            raise InputError("revision, buffer, xml and start are settings of Meta Motivo; the walker takes none")
-        assert source.folder is not None
-        return WalkerAgent(source.folder, source.name)
-    name = source.name if source.folder else source.repository
-    if source.folder:
-        source.metamotivo_files()  # a folder that holds no agent is a likelier mistake than a missing package
+def register_agent(name: str, factory: Callable[[], Agent]) -> None:
+    """Make `name` an agent. `factory()` returns what `make_agent` does, and is called when the agent is first used."""
+    if not callable(factory):
+        raise InputError(f"register_agent takes a function that makes {name}, not a {type(factory).__name__}")
+    AGENTS.add(name, lambda settings: sources.RegisteredSource(settings, factory))
 
-    from intentlab.agents import metamotivo
 
-    metamotivo.require_package()
-    body = Humanoid(source.xml, source.start)
-    _, weights, buffer = source.metamotivo_files()
-    return metamotivo.MetaMotivoAgent(metamotivo.read_model(weights.parent), buffer, body, name)
+def _in_folder(settings: AgentSettings, folder: Path) -> Source:
+    """Upstream's trainers keep the model in RUN/checkpoint/model, and any of those three folders may be named."""
+    if (folder / "agent.json").exists():
+        return sources.WalkerSource(settings, folder)
+    model = next((one for one in (folder / "checkpoint/model", folder / "model") if one.is_dir()), folder)
+    config = model.resolve().parent.parent / "config.json"
+    if model.resolve().parts[-2:] == ("checkpoint", "model") and config.is_file():  # noqa: SIM102
+        if "domain_name" in files.read_json(config):
+            return sources.ControlRunSource(settings, config.parent)
+    return sources.MetaMotivoSource(settings, model)
+
+
+def source_of(settings: AgentSettings) -> Source:
+    if (name := settings.name) in AGENTS:
+        return AGENTS[name](settings)
+    if Path(name).is_dir():
+        return _in_folder(settings, Path(name))
+    if repository := HUB_MODELS.get("metamotivo-" + name.removeprefix("facebook/").removeprefix("metamotivo-")):
+        return sources.MetaMotivoSource(settings, repository)
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not Path(name).parent.is_dir():
+        return sources.MetaMotivoSource(settings, name)
+    if "/" in name:
+        raise InputError(f"there is no folder {name}")
+    raise InputError(f"{unknown('agent', name, AGENTS)}. A plug-in's agent needs its file, with --plugin or plugins:")
+
+
+def open_agent(settings: AgentSettings) -> Agent:
+    return source_of(settings).open()
+
+
+def agent_hashes(settings: AgentSettings) -> dict[str, str]:
+    """Hashes of all that decides the agent: its weights, its files, and a plug-in's code."""
+    return source_of(settings).hashes()
+
+
+def tasks_of(settings: AgentSettings) -> Tasks:
+    return source_of(settings).tasks()
+
+
+def memory_mb(settings: AgentSettings) -> int:
+    """The memory of a job that embeds goals and plays episodes with the agent."""
+    return source_of(settings).memory_mb()
+
+
+def uses_torch(settings: AgentSettings) -> bool:
+    return source_of(settings).uses_torch
 
 
 def load_agent(
@@ -34,19 +83,19 @@ def load_agent(
     *,
     buffer: str | Path | None = None,
     xml: str | Path | None = None,
-    start: Start = "Default",
+    start: Start | None = None,
     revision: str | None = None,
 ) -> Agent:
-    """`walker`, a hub name (`metamotivo-S-1`), a folder, or a Meta Motivo model that you hold, with its `buffer`."""
-    if isinstance(agent, str | Path):
-        return open_agent(
-            Source(str(agent), revision, str(buffer) if buffer else None, str(xml) if xml else None, start)
-        )
+    """`walker`, a registered name, a hub name, a folder, or a Meta Motivo model that you hold, with its `buffer`."""
+    named = isinstance(agent, str | Path)
+    name = str(agent) if named else "metamotivo"
+    settings = AgentSettings(name, revision, str(buffer) if buffer else None, str(xml) if xml else None, start)
+    if named:
+        return open_agent(settings)
     if not hasattr(agent, "backward_map"):
-        raise InputError(f"an agent is a name, a folder or a Meta Motivo model, not a {type(agent).__name__}")
+        raise InputError(
+            f"an agent is a name, a folder, a Meta Motivo model or from make_agent, not a {type(agent).__name__}"
+        )
     if buffer is None:
         raise InputError("a model needs its HDF5 inference buffer: load_agent(model, buffer=PATH)")
-
-    from intentlab.agents.metamotivo import MetaMotivoAgent
-
-    return MetaMotivoAgent(agent, Path(buffer), Humanoid(xml, start), "metamotivo")
+    return sources.humanoid_agent(agent, Path(buffer), settings, name)

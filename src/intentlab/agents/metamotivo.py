@@ -1,21 +1,22 @@
-"""Meta Motivo behind the agent protocol. The `metamotivo` package is optional."""
+"""The forward-backward models of the optional `metamotivo` package, Meta Motivo among them, as agents."""
 
 import hashlib
 import json
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 import safetensors
 import torch
 
 from intentlab import devices
-from intentlab.agents.protocol import Inference, on_sphere
+from intentlab.agents.buffers import Buffer
+from intentlab.agents.protocol import Agent, Inference, on_sphere
 from intentlab.arrays import Array
-from intentlab.bodies.base import Body, States
-from intentlab.bodies.humanoid import OBSERVATION_SIZE
+from intentlab.bodies.base import Body
+from intentlab.bodies.batched import BatchedBody
 from intentlab.errors import InputError
 from intentlab.fast_linear import FastLinear
 
@@ -25,52 +26,52 @@ USED_NETWORKS = ("_actor.", "_backward_map.", "_obs_normalizer.")
 
 def require_package() -> Any:
     try:
-        from metamotivo.fb_cpr.model import FBcprModel
+        from metamotivo.fb.model import FBModel
     except ImportError as error:
         raise InputError(
             f"Meta Motivo agents need the metamotivo package ({error}). Install it as "
             "https://github.com/facebookresearch/metamotivo says; it is not on PyPI."
         ) from error
-    return FBcprModel
+    return FBModel
 
 
 def read_model(folder: Path) -> Any:
+    """Just the actor and B. The other networks, and the targets that a trainer saves too, never enter memory."""
+    model_class, device = require_package(), devices.choose()
     try:
-        return require_package().load(folder, device="cpu").to(devices.choose())
-    except (safetensors.SafetensorError, json.JSONDecodeError, RuntimeError, TypeError, AssertionError) as error:
+        with torch.device("meta"):
+            model = model_class(**json.loads((folder / "config.json").read_bytes()) | {"device": "meta"})
+        del model._forward_map
+        with safetensors.safe_open(folder / "model.safetensors", "pt") as saved:
+            weights = {key: saved.get_tensor(key).clone() for key in saved.keys() if key.startswith(USED_NETWORKS)}  # noqa: SIM118
+        model.load_state_dict(weights, assign=True)
+    except (safetensors.SafetensorError, ValueError, RuntimeError, TypeError, AssertionError) as error:
         cause = " ".join(str(error).split()[:40])
         raise InputError(
             f"the model in {folder} is damaged or doesn't match its config.json ({cause}); download both again"
         ) from error
+    return model.to(device)
 
 
-class MetaMotivoAgent:
-    action_repeat = 1
+def require_fit(model: Any, body: Body, name: str, trained_on: str) -> None:
+    sizes, needed = (model.cfg.obs_dim, model.cfg.action_dim), (body.observation_size, body.action_size)
+    if sizes != needed:
+        raise InputError(
+            f"the agent {name} has {sizes[0]} observations and {sizes[1]} actions, but the {body.name} has "
+            f"{needed[0]} and {needed[1]}; use a model that was trained on {trained_on}"
+        )
 
-    def __init__(self, model: Any, buffer: Path, body: Body, name: str) -> None:
-        sizes, needed = (model.cfg.obs_dim, model.cfg.action_dim), (OBSERVATION_SIZE, body.model.nu)
-        if sizes != needed:
-            raise InputError(
-                f"the agent {name} has {sizes[0]} observations and {sizes[1]} actions, but the humanoid has "
-                f"{needed[0]} and {needed[1]}; use a model that was trained on HumEnv"
-            )
-        self.model, self.body, self.name, self._buffer, self._fast = model, body, name, buffer, FastLinear()
-        self._widths = {"next_observation": needed[0], "next_qpos": 76, "next_qvel": 75, "action": needed[1]}
-        self.state_count, self.z_size = self._count_states(), model.cfg.archi.z_dim
+
+class FBModelAgent(Agent):
+    def __init__(self, model: Any, buffer: Buffer, body: Body, name: str, label: str) -> None:
+        self.model, self.body, self.name, self._label = model, body, name, label
+        self.state_count, self.z_size, self._buffer = len(buffer), model.cfg.archi.z_dim, buffer
+        self._fast = FastLinear()
         devices.choose()
 
-    def _count_states(self) -> int:
-        try:
-            with h5py.File(self._buffer, "r") as buffer:
-                shapes = {key: buffer[key].shape for key in self._widths if key in buffer}
-        except OSError as error:
-            raise InputError(f"cannot read the buffer {self._buffer} as HDF5 ({error}); download it again") from error
-        for key, width in self._widths.items():
-            if key not in shapes:
-                raise InputError(f"the buffer {self._buffer} lacks {key!r}; use the inference buffer of the model")
-            if shapes[key] != (shapes["next_observation"][0], width):
-                raise InputError(f"{key!r} in {self._buffer} has the shape {shapes[key]}, not (states, {width})")
-        return shapes["action"][0]
+    @property
+    def label(self) -> str:
+        return self._label
 
     @cached_property
     def identity(self) -> str:
@@ -87,23 +88,17 @@ class MetaMotivoAgent:
         # oneDNN rounds a batch of one differently from any larger one.
         rows = np.arange(max(len(z), 2)) % len(z)
         with torch.no_grad(), self._fast:
-            return (
-                self.model.act(self._tensor(observations[rows]), self._tensor(z[rows]), mean=True)
-                .cpu()
-                .numpy()[: len(z)]
-            )
+            actions = self.model.act(self._tensor(observations[rows]), self._tensor(z[rows]), mean=True)
+        return actions.cpu().numpy()[: len(z)]
 
     def inference(self, rows: Array) -> Inference:
-        """`rows` are sorted. The file is read in slabs, since HDF5 picks single rows slowly."""
-        slabs = [(at, rows[(rows >= at) & (rows < at + CHUNK)] - at) for at in range(0, self.state_count, CHUNK)]
-        with h5py.File(self._buffer, "r") as buffer:
-            observations, *state = (
-                np.concatenate([buffer[key][at : at + CHUNK][picked] for at, picked in slabs if len(picked)])
-                for key in self._widths
-            )
+        states = self._buffer.read(rows)
         with torch.no_grad(), self._fast:
-            backward = torch.cat([self.model.backward_map(chunk) for chunk in self._tensor(observations).split(CHUNK)])
-        return Inference(States(*state), backward.cpu().numpy())
+            chunks = self._tensor(states.observation).split(CHUNK)
+            backward = torch.cat([self.model.backward_map(chunk) for chunk in chunks])
+        if isinstance(self.body, BatchedBody):  # which can compute them again, so they need not take up memory
+            states = replace(states, observation=np.empty(0))
+        return Inference(states, backward.cpu().numpy())
 
     def project(self, z: Array) -> Array:
         return on_sphere(z) if self.model.cfg.archi.norm_z else z.astype(np.float32)

@@ -1,12 +1,14 @@
 """What editing needs from a zero-shot agent."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.base import Body, States
+from intentlab.bodies.base import Body
+from intentlab.states import States
+from intentlab.tasks.names import Tasks
 
 
 @dataclass(frozen=True)
@@ -17,26 +19,50 @@ class Inference:
     backward: Array  # (n, z)
 
 
-class Agent(Protocol):
+class Agent(ABC):
     name: str
     body: Body
-    action_repeat: int  # control steps for which an action is held
+    action_repeat = 1  # control steps for which an action is held
     z_size: int
     state_count: int  # inference states that it has
 
-    def __hash__(self) -> int: ...
-
     @property
+    @abstractmethod
     def identity(self) -> str:
-        """A hash of the weights."""
+        """A hash of the weights, which is the same on every machine. A saved edit fits just this identity."""
 
+    @abstractmethod
     def act(self, observations: Array, z: Array) -> Array:
-        """(n, observation) and (n, z) to actions (n, nu), with no noise."""
+        """(n, observation) and (n, z) to actions (n, action), with no noise. No row may depend on the others."""
 
-    def inference(self, rows: Array) -> Inference: ...
+    @abstractmethod
+    def inference(self, rows: Array) -> Inference:
+        """The inference states with those ascending numbers."""
 
     def project(self, z: Array) -> Array:
         """Task vectors (..., z) at the length that the agent was trained on, in float32."""
+        return on_sphere(z)
+
+    def check(self) -> None:  # noqa: B027
+        """Raise an InputError if the agent is no longer the one that its identity names."""
+
+    @property
+    def label(self) -> str:
+        """What a report calls it."""
+        return f"the agent {self.name} on {self.body.name}"
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        """Hashes of all that decides its episodes, apart from intentlab's own code."""
+        return {"weights": self.identity, "body": self.body.identity, "action repeat": str(self.action_repeat)}
+
+    @property
+    def tasks(self) -> Tasks:
+        return self.body.named_tasks.also_of(self.name)
+
+    def drawn(self, count: int | None, seed: int = 0) -> Inference:
+        """A seeded draw of inference states, or all of them if it has no more than `count`."""
+        return self.inference(np.sort(np.random.default_rng(seed).permutation(self.state_count)[:count]))
 
 
 def on_sphere(z: Array) -> Array:

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from intentlab import files
-from intentlab.agents.protocol import Inference, on_sphere
+from intentlab.agents.protocol import Agent, Inference, on_sphere
 from intentlab.arrays import Array
-from intentlab.bodies.base import Body, States
-from intentlab.bodies.walker import SUMMARY, Walker
+from intentlab.bodies.walker.body import SUMMARY, Walker
 from intentlab.errors import InputError
+from intentlab.states import States
 
 
 class _Mlp:
@@ -35,12 +35,14 @@ class _Mlp:
         return x @ last[0] + last[1]
 
 
-class WalkerAgent:
+class WalkerAgent(Agent):
+    body: Walker
+
     def __init__(self, folder: Path, name: str) -> None:
         description = files.read_versioned(folder / "agent.json", "intentlab-walker", 1)
         weights, states = (files.read_arrays(folder / f"{part}.safetensors") for part in ("model", "states"))
         self.folder, self.name = folder, name
-        self.body: Body = Walker()
+        self.body = Walker()
         try:
             self.z_size = description["recipe"]["z_size"]
             self.action_repeat = description["action_repeat"]
@@ -55,15 +57,18 @@ class WalkerAgent:
     def identity(self) -> str:
         return files.sha256(self.folder / "model.safetensors")
 
+    @property
+    def label(self) -> str:
+        return "the built-in walker" if self.name == "walker" else f"the walker agent {Path(self.name).name}"
+
     def act(self, observations: Array, z: Array) -> Array:
         # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.
         return np.tanh(self._actor(np.column_stack([observations / self._observation_scale, z]))).astype(np.float32)
 
     def inference(self, rows: Array) -> Inference:
         states = self._states[rows]
-        summary = self.body.observe(states.qpos, states.qvel)[:, : len(SUMMARY)] / self._summary_scale
-        backward = [on_sphere(self._backward(chunk)) for chunk in np.array_split(summary, len(rows) // 2048 + 1)]
-        return Inference(states, np.concatenate(backward))
+        return Inference(states, self.backward(self.body.observations(states)))
 
-    def project(self, z: Array) -> Array:
-        return on_sphere(z)
+    def backward(self, observations: Array) -> Array:
+        chunks = np.array_split(observations[:, : len(SUMMARY)] / self._summary_scale, len(observations) // 2048 + 1)
+        return np.concatenate([on_sphere(self._backward(chunk)) for chunk in chunks])

@@ -11,13 +11,13 @@ from intentlab.auditing import collect, recordings
 from intentlab.auditing.audit import audit_prompts, save_extremes
 from intentlab.auditing.postures import audit_postures
 from intentlab.auditing.ranking import Audit
+from intentlab.bodies.registry import BODIES
 from intentlab.envs import names
 from intentlab.envs.make import make_state_env
 from intentlab.errors import InputError
 from intentlab.goals.names import TEXT
 from intentlab.settings.editing import Embedding
 from intentlab.settings.rewards import DEFAULT_MODEL, AuditSettings, Collection, Prompt
-from intentlab.tasks.names import BODIES, parse_task
 from intentlab.vision.prompts import as_prompts
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.registry import load_encoder
@@ -53,7 +53,8 @@ def audit(
             raise InputError(
                 "on a body a sentence is scored as for steering: no window, contrast, baseline or templates"
             )
-        task, words = parse_task(name, truth), workbench.goals_of(loaded, clip, Embedding()).words
+        goals = workbench.goals_of(loaded, clip, Embedding())
+        task, words = goals.goal(truth).task, goals.words
         result = audit_postures(words, task, [p.text.removeprefix(TEXT) for p in listed], seed, episodes, segments)
     elif returns is not None or (Path(name).is_dir() and name not in names.GYMNASIUM_IDS):
         if not Path(name).is_dir():

@@ -1,6 +1,5 @@
 """What is costly to set up, kept between calls and, in the user's cache, between processes."""
 
-import pickle
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from intentlab.agents.rollouts import roll
 from intentlab.arrays import Array
 from intentlab.editing.audience import standard_plans
 from intentlab.editing.seeds import reserved
+from intentlab.goals.names import goal_hashes
 from intentlab.goals.pose_index import pose_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
@@ -32,12 +32,14 @@ def _built_in() -> Agent:
 def as_agent(agent: str | Path | Agent) -> Agent:
     if agent == "walker":
         return _built_in()
-    return agent if hasattr(agent, "inference") else load_agent(agent)  # type: ignore[return-value]
+    loaded = agent if isinstance(agent, Agent) else load_agent(agent)
+    loaded.check()
+    return loaded
 
 
 @lru_cache(maxsize=2)
 def _goals(agent: Agent, encoder: Encoder, embedding: Embedding) -> Goals:
-    return Goals(agent, embedding, lambda: Words(agent.body, encoder, pose_index(agent, encoder)))
+    return Goals(agent, embedding, lambda: Words(agent, encoder, pose_index(agent, encoder)))
 
 
 def goals_of(agent: Agent, clip: str | Encoder, embedding: Embedding) -> Goals:
@@ -45,10 +47,13 @@ def goals_of(agent: Agent, clip: str | Encoder, embedding: Embedding) -> Goals:
 
 
 def observer_plans(goals: Goals) -> Array:
-    """A few steps of the agent are in the key, because its device and a user's own code shape the plans too."""
+    """A few steps of the agent are in the key, because its device shapes the plans too."""
     agent, seeds = goals.agent, reserved("observer", 0, OBSERVER_PLANS)
+    if not goals.standard:
+        return standard_plans(goals, OBSERVER_PLANS)
     vectors = goals.vectors_or_zero(goals.standard)
     trial = roll(agent, vectors[np.arange(len(seeds)) % len(vectors)], seeds, TRIAL_STEPS)
     code = code_of(["intentlab.editing.audience.standard_plans", "intentlab.agents.load.open_agent"])
-    key = cache.key_of(code, agent.identity, pickle.dumps(agent.body.model), vectors, *vars(trial.states).values())
+    tasks = goal_hashes(agent.tasks, agent.tasks.standard)
+    key = cache.key_of(code, agent.hashes, tasks, vectors, *trial.states.known.values())
     return cache.Cache("observers").arrays(key, lambda: {"plans": standard_plans(goals, OBSERVER_PLANS)})["plans"]

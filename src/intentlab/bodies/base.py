@@ -1,75 +1,80 @@
-"""What every body offers, and what is measured on it."""
+"""What every body offers. A body is an environment as the editing sees it: episodes, measurements and pictures."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
-import mujoco
+import numpy as np
 
 from intentlab.arrays import Array
+from intentlab.states import Measures, States
+from intentlab.tasks.names import Tasks
+from intentlab.tasks.task import Task, Term, score
 
-MARKS_GROUP = 4  # of the geoms that videos show and CLIP does not see
-
-
-@dataclass(frozen=True)
-class Measures:
-    """What rewards read from n states, in metres, seconds and radians."""
-
-    pelvis_height: Array  # (n,)
-    head_height: Array  # (n,)
-    knee_heights: Array  # (n, 2)
-    ankle_heights: Array  # (n, 2)
-    ankle_gap: Array  # (n,)
-    upright: Array  # (n,) the upward part of the chest's long axis
-    velocity: Array  # (n, axes) of the centre of mass; the last axis points up
-    spin: Array  # (n, axes) the pelvis's angular velocity, about the side-to-side axis first
-    ctrl: Array  # (n, nu)
-    pose: Array  # (n, features) where the parts are: all that a still picture shows
+CHUNK = 8192  # states measured at a time
 
 
-@dataclass(frozen=True)
-class States:
-    """States with the controls that led to them. The leading axes are shared."""
+class Simulation(Protocol):
+    """Episodes that advance together."""
 
-    qpos: Array
-    qvel: Array
-    ctrl: Array
+    def observe(self, rows: Array) -> Array:
+        """What the policy sees in those episodes: (rows, observation)."""
 
-    def __getitem__(self, index: Array | slice | int) -> "States":
-        return States(self.qpos[index], self.qvel[index], self.ctrl[index])
+    def step(self, rows: Array, actions: Array) -> tuple[States, Array, Array]:
+        """Take a control step in those episodes. Returns their new states, and where they diverged and ended.
 
-    def __len__(self) -> int:
-        return len(self.qpos)
+        An episode that diverges keeps the state that it had.
+        """
 
 
-@dataclass(frozen=True)
-class Stage:
-    """A body as it is filmed: a model with the same joints, and a camera that follows one of its parts."""
-
-    model: mujoco.MjModel
-    follows: str
-    height: float  # at which videos look
-    wide: tuple[float, float, float]  # distance, azimuth and elevation of videos
-    close: tuple[float, float, float]  # and of the pictures that CLIP sees
-
-
-class Body(Protocol):
+class Body(ABC):
     name: str
-    model: mujoco.MjModel
-    control_step: float
+    control_step: float  # seconds
+    observation_size: int
+    action_size: int
+    episode_steps = 300  # at most
+    batch_size = 256  # episodes that can be simulated together
+    own_tasks = Tasks()
+    renders = True
+    holding: tuple[Term, ...] = ()  # terms that ask it to hold a pose
 
-    def start(self, seeds: Sequence[int]) -> tuple[Array, Array]:
-        """The first qpos (n, nq) and qvel (n, nv) of each seed's episode."""
+    @property
+    @abstractmethod
+    def identity(self) -> str:
+        """A hash of the model, the settings and the user's code that decide its episodes."""
 
-    def step(self, qpos: Array, qvel: Array, ctrl: Array) -> tuple[Array, Array]:
-        """The next qpos and qvel, which are NaN where the simulation diverged."""
+    @abstractmethod
+    def simulate(self, seeds: Sequence[int]) -> Simulation:
+        """Start an episode from each seed."""
 
-    def observe(self, qpos: Array, qvel: Array) -> Array:
-        """What a policy sees: (n, observation)."""
+    @abstractmethod
+    def start_key(self, seed: int) -> bytes:
+        """Bytes that two seeds share only if they give the same episodes."""
 
-    def measure(self, qpos: Array, qvel: Array, ctrl: Array) -> Measures: ...
+    @abstractmethod
+    def measures(self, states: States) -> Measures: ...
 
-    def stage(self) -> Stage: ...
+    @abstractmethod
+    def frames(self, seed: int, episode: States, steps: Sequence[int], size: int) -> list[Array]:
+        """Pictures, `size` pixels high, of a stored episode after each of the ascending `steps`."""
 
-    def portrait(self, qpos: Array) -> Array:
-        """The same poses, turned and moved to one spot, so that a picture depends on the pose alone."""
+    def states_from(self, observations: Array) -> States:
+        """As much of the states as their observations reveal."""
+        return States(observation=observations)
+
+    @property
+    def named_tasks(self) -> Tasks:
+        return self.own_tasks.also_of(self.name)
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """The names of its standard tasks."""
+        return self.named_tasks.standard
+
+    def task(self, name: str) -> Task:
+        return self.named_tasks.parse(name)
+
+    def score(self, tasks: Sequence[Task], states: States) -> Array:
+        """Rewards (states, tasks), from one pass of kinematics."""
+        chunks = (states[at : at + CHUNK] for at in range(0, len(states), CHUNK))
+        return np.concatenate([np.empty((0, len(tasks))), *(score(tasks, self.measures(chunk)) for chunk in chunks)])

@@ -26,21 +26,24 @@ class Stepper:
         # Divergence is reported as NaN. MuJoCo's own handler would also leave a log file behind.
         mujoco.set_mju_user_warning(lambda _: None)
 
-    def __call__(self, qpos: Array, qvel: Array, ctrl: Array) -> tuple[Array, Array]:
-        """(n, nq), (n, nv), (n, nu) to the next qpos and qvel. A state that diverges comes back as NaN."""
-        count, nq = qpos.shape
-        start = np.concatenate([np.full((count, 1), START_TIME), qpos, qvel], axis=1, dtype=np.float64)
-        states = np.empty((count, self._substeps, start.shape[1]))
+    def _advance(self, start: Array, ctrl: Array) -> Array:
+        """From MuJoCo's full physics states (n, size), which open with the time, to those a control step later."""
+        states = np.empty((len(start), self._substeps, start.shape[1]))
         self._pool.rollout(
-            [self._model] * count,
+            [self._model] * len(start),
             self._data,
             start,
-            np.repeat(np.asarray(ctrl, dtype=np.float64)[:, None], self._substeps, axis=1),
+            np.repeat(ctrl[:, None], self._substeps, axis=1),
             nstep=self._substeps,
             state=states,
             skip_checks=True,
         )
-        end = states[:, -1]
-        timestep = self._model.opt.timestep
+        return states[:, -1]
+
+    def __call__(self, state: tuple[Array, ...], ctrl: Array) -> tuple[Array, ...]:
+        """From qpos, qvel and any actuator state, each (n, size), to the next. One that diverges comes back as NaN."""
+        start = np.concatenate([np.full((len(ctrl), 1), START_TIME), *state], axis=1, dtype=np.float64)
+        end, timestep = self._advance(start, np.ascontiguousarray(ctrl, dtype=np.float64)), self._model.opt.timestep
         end[np.abs(end[:, 0] - START_TIME - self._substeps * timestep) > timestep / 2] = np.nan
-        return end[:, 1 : 1 + nq].copy(), end[:, 1 + nq :].copy()
+        cuts = np.cumsum([part.shape[1] for part in state[:-1]])
+        return tuple(part.copy() for part in np.split(end[:, 1:], cuts, axis=1))

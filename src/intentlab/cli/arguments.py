@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from intentlab.errors import InputError, unknown
 
 GOAL = "a task name, text:SENTENCE or image:PATH"
+AGENT = "walker (default), a plug-in's agent, a hub name such as metamotivo-S-1, or a folder"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -19,18 +20,24 @@ class _Parser(argparse.ArgumentParser):
 
 def _agent_options(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("agent")
-    group.add_argument(
-        "--agent", default="walker", help="walker (default), a hub name such as metamotivo-S-1, or a folder"
-    )
-    group.add_argument("--buffer", help="Meta Motivo's HDF5 inference buffer, if it is not beside the model")
+    group.add_argument("--agent", default="walker", help=AGENT)
+    group.add_argument("--buffer", help="an upstream model's inference states, if they are not in their usual place")
     group.add_argument("--xml", help="the humanoid's robot.xml, if HumEnv is not installed")
     group.add_argument(
-        "--start", default="Default", choices=["Default", "Fall", "DefaultAndFall"], help="the humanoid's"
+        "--start", choices=["Perturbed", "Default", "Fall", "DefaultAndFall"], help="the humanoid's (default Perturbed)"
     )
     group.add_argument("--revision", help="of a hub model")
 
 
+def _plugin_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--plugin", action="append", metavar="FILE", help="a Python file to run first; may be repeated"
+    )
+
+
 def _work_options(command: argparse.ArgumentParser) -> None:
+    _plugin_option(command)
+    command.add_argument("--device", choices=["auto", "cpu", "cuda"], help="of the networks (default auto)")
     command.add_argument("--clip", metavar="MODEL", help="an open_clip model (default ViT-B-32-quickgelu/openai)")
     command.add_argument(
         "--out", metavar="DIR", help="an empty folder for the results (default: a new one under runs/)"
@@ -67,7 +74,8 @@ def parser() -> argparse.ArgumentParser:
         return made
 
     tasks = command("tasks", "listing", "list an agent's tasks, and the forms of their names")
-    tasks.add_argument("--agent", default="walker", help="walker (default), a hub name or a folder")
+    tasks.add_argument("--agent", default="walker", help=AGENT)
+    _plugin_option(tasks)
 
     rollout = command("rollout", "steering", "run a goal or a saved edit, and score it under every task")
     rollout.add_argument("goal", help=f"{GOAL}, or an edit's .json file")

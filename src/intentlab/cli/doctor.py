@@ -10,7 +10,7 @@ from pathlib import Path
 
 from intentlab import cache
 from intentlab.agents.load import load_agent
-from intentlab.bodies.humanoid import installed_xml
+from intentlab.bodies.humanoid.body import installed_xml
 from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
 from intentlab.goals.pose_index import SHIPPED, load_index, shipped_folder
@@ -22,8 +22,8 @@ NEEDED_GB = 2
 UPSTREAM = "Install it as https://github.com/facebookresearch/metamotivo says. Never install PyPI's 'humenv'."
 # In its own process, since a broken driver can crash one.
 RENDER = (
-    "from intentlab.bodies.walker import Walker; from intentlab.goals.portraits import Studio; "
-    "body = Walker(); assert Studio(body).portrait(body.start([0])[0][0]).std() > 0, 'the frame is blank'"
+    "from intentlab.bodies.walker.body import Walker; "
+    "body = Walker(); assert body.picture(body.start([0])[0][0]).std() > 0, 'the frame is blank'"
 )
 
 

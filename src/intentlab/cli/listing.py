@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from intentlab.agents.sources import Source
+from intentlab.agents.load import tasks_of
 from intentlab.analysis.edits import read_summaries
 from intentlab.api.folders import empty_folder
 from intentlab.cli.answer import Answer, grid
@@ -12,24 +12,23 @@ from intentlab.editing.outcomes import Criteria, count
 from intentlab.errors import InputError
 from intentlab.reporting.edit_tables import paper_tables
 from intentlab.reporting.tables import Table, write_table
-from intentlab.settings.editing import Guard
-from intentlab.tasks.names import families, parse_task, standard_tasks
+from intentlab.settings.editing import AgentSettings, Guard
 
 
 def tasks(options: Namespace) -> Answer:
-    source = Source(options.agent)
-    if source.folder and source.body == "humanoid":
-        source.metamotivo_files()
-    agent, body = source.name if source.folder else source.repository, source.body
-    terms = {name: parse_task(body, name).term_labels for name in standard_tasks(body)}
-    forms = [family.form for family in families(body)]
-    lines: list[str | Table] = [grid(["task", "terms"], [[name, " ".join(own)] for name, own in terms.items()])]
-    lines += [
-        "Numbers are free in these forms:",
-        *(f"  {form}" for form in forms),
-        "A*B multiplies two tasks, and A~TERM drops a term.",
-    ]
-    return Answer({"agent": agent, "body": body, "tasks": list(terms), "terms": terms, "forms": forms}, lines)
+    tasks = tasks_of(AgentSettings(options.agent))
+    named = {name: tasks.parse(name) for name in dict.fromkeys([*tasks.standard, *tasks.registered])}
+    terms = {name: task.term_labels for name, task in named.items()}
+    descriptions = {name: task.description for name, task in named.items() if task.description}
+    forms = [family.form for family in tasks.families]
+    rows = [[name, " ".join(own), descriptions.get(name, "")][: 2 + bool(descriptions)] for name, own in terms.items()]
+    lines: list[str | Table] = [grid(["task", "terms", "description"][: 2 + bool(descriptions)], rows)]
+    if forms != list(tasks.own):
+        lines += ["Numbers are free in these forms:", *(f"  {form}" for form in forms)]
+    lines += ["A*B multiplies two tasks, and A~TERM drops a term."]
+    body, *_, agent = tasks.owners
+    listed = {"tasks": list(terms), "terms": terms, "descriptions": descriptions, "forms": forms}
+    return Answer({"agent": agent, "body": body} | listed, lines)
 
 
 def tables(options: Namespace) -> Answer:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
@@ -12,12 +13,21 @@ from intentlab.cli.signals import ending_on_signals
 from intentlab.errors import InputError
 
 
+def _prepare(options: Namespace) -> None:
+    """Apply the options that hold for the whole process."""
+    if device := getattr(options, "device", None):
+        import_module("intentlab.devices").use_device(device)
+    if plugins := getattr(options, "plugin", None):
+        import_module("intentlab.plugins").load_plugins(plugins)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     as_json = "--json" in (sys.argv if argv is None else argv)
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # or torch's idle threads spin on the cores that physics needs
     try:
         options = parser().parse_args(argv)
         with ending_on_signals(), redirect_stdout(sys.stderr):  # whatever a library prints is not part of the answer
+            _prepare(options)
             answer = getattr(import_module(f"intentlab.cli.{options.module}"), options.command)(options)
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

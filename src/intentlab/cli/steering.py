@@ -25,7 +25,8 @@ def _settings(options: Namespace) -> dict[str, Any]:
 def _understood(understood: dict[str, Understanding]) -> list[str]:
     lines = []
     for name, found in understood.items():
-        lines += [f"{name} is nearest to {', '.join(found.nearest_tasks)}.", *(f"  {note}" for note in found.notes)]
+        lines += [f"{name} is nearest to {', '.join(found.nearest_tasks)}."] * bool(found.nearest_tasks)
+        lines += [f"  {note}" for note in found.notes]
     return lines
 
 
@@ -41,8 +42,10 @@ def rollout(options: Namespace) -> Answer:
     result = steering.rollout(options.goal, **settings)
     ranked = sorted(result.returns.items(), key=lambda item: (item[0] != result.goal, -item[1]))
     data, lines = _left_behind(settings["out"], result.diverged)
-    table = grid(["task", "return of 300"], ranked[: 2 * SHOWN])
-    return Answer(files.plain(result) | data, [table, *_understood(result.understood), *lines])
+    table = grid(["task", f"return of {settings['agent'].body.episode_steps}"], ranked[: 2 * SHOWN])
+    return Answer(
+        files.plain(result) | data, [table, *map(str, result.scales), *_understood(result.understood), *lines]
+    )
 
 
 def edit(options: Namespace) -> Answer:
@@ -70,6 +73,11 @@ def edit(options: Namespace) -> Answer:
     if others := [[t.name, t.base, t.edited] for t in result.tasks[:SHOWN] if abs(t.edited - t.base) > 5]:
         lines.append(grid(["task that moved", "base", "edited"], others))
     lines += [f"By exact CLIP, {c.name} goes from {c.base.mean:.0f} to {c.edited.mean:.0f}." for c in result.exact]
+    if result.steps and abs(result.steps.edited - result.steps.base) >= 1:
+        lines.append(
+            f"Episodes lasted {result.steps.base:.0f} steps before the edit, and {result.steps.edited:.0f} after."
+        )
+    lines += [*map(str, result.scales), *result.notes]
     data, closing = _left_behind(settings["out"], result.diverged)
     return Answer(
         files.plain(result) | data | {"edit": settings["out"] / "edit.json"},

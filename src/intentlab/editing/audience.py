@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentlab.agents.rollouts import Episodes
+from intentlab.agents.episodes import Episodes
 from intentlab.arrays import Array
 from intentlab.editing import observer
 from intentlab.editing.observer import Observer
@@ -28,7 +28,10 @@ class Audience:
 
 
 def standard_plans(goals: Goals, plans: int) -> Array:
-    return observer.plan(goals.agent, goals.vectors_or_zero(goals.standard), [g.task for g in goals.standard], plans)
+    """The observer's plans for the standard tasks, of which an agent may have none."""
+    if not (standard := goals.standard):
+        return np.empty((0, plans, 0, 0))
+    return observer.plan(goals.agent, goals.vectors_or_zero(standard), [goal.task for goal in standard], plans)
 
 
 def audience(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> Audience:
@@ -36,5 +39,6 @@ def audience(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> Audienc
     standard = [goal.task for goal in goals.standard]
     new = list({goal.task: goal for goal in others if goal.task not in standard}.values())
     if new:
-        plans = np.concatenate([plans, observer.plan(goals.agent, goals.vectors(new), standard, plans.shape[1])])
+        more = observer.plan(goals.agent, goals.vectors(new), standard, plans.shape[1])
+        plans = np.concatenate([plans, more]) if standard else more
     return Audience(observer.fit(plans), standard + [goal.task for goal in new], standard)

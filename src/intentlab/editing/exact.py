@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentlab.agents.rollouts import EPISODE_STEPS, roll
+from intentlab.agents.episodes import Episodes
 from intentlab.analysis.intervals import Estimate, mean_interval
-from intentlab.arrays import Array
 from intentlab.editing.guarded import WORTHWHILE
-from intentlab.editing.outcomes import LIVE_RETURN
+from intentlab.editing.outcomes import live_return
+from intentlab.goals.portraits import pictures
 from intentlab.goals.resolve import Goal, Goals
 
 FRAMES = 48  # of the base and of the edit
@@ -25,27 +25,24 @@ class ExactCheck:
     holds: bool
 
 
-class ExactJudge:
-    def __init__(self, goals: Goals, pair: Sequence[Goal], seeds: Sequence[int], floor: float) -> None:
-        self._goals, self._pair, self._seeds, self._floor = goals, pair, seeds, floor
-        self._known: dict[bytes, tuple[Array, Array]] = {}
+def exact_returns(goals: Goals, pair: Sequence[Goal], episodes: Episodes) -> dict[int, Estimate]:
+    """The return of each goal that is a sentence or an image, by its place in `pair`."""
+    readings, episodes = {at: goal.reading for at, goal in enumerate(pair) if goal.reading}, episodes[~episodes.failed]
+    if not readings or not len(episodes):
+        return {}
+    steps, total = float(episodes.lengths.mean()), episodes.lengths.sum()
+    rows = np.sort(np.random.default_rng(0).choice(total, min(FRAMES, total), replace=False))
+    embeddings, states = goals.words.clip.frames(pictures(episodes, rows)), episodes.flat[rows]
+    return {at: mean_interval(steps * one.exact(embeddings, states), (0, steps)) for at, one in readings.items()}
 
-    def _sample(self, z: Array) -> tuple[Array, Array]:
-        """Embeddings of frames, and their qpos."""
-        if z.tobytes() not in self._known:
-            qpos, words = roll(self._goals.agent, z, self._seeds).flat.qpos, self._goals.words
-            rows = np.random.default_rng(0).choice(len(qpos), FRAMES, replace=False)
-            self._known[z.tobytes()] = words.studio.embed(words.clip, qpos[rows]), qpos[rows]
-        return self._known[z.tobytes()]
 
-    def __call__(self, base: Array, edited: Array) -> list[ExactCheck]:
-        """A wanted pose fails if it is clearly under the floor. An unwanted one fails unless it is less, or absent."""
-        checks = []
-        for at, goal in enumerate(self._pair):
-            if goal.reading:
-                rewards = (goal.reading.exact(*self._sample(z)) for z in (base, edited))
-                before, after = (mean_interval(EPISODE_STEPS * sample, (0, EPISODE_STEPS)) for sample in rewards)
-                lessened = after.mean <= max(WORTHWHILE * before.mean, LIVE_RETURN)
-                holds = lessened if at else after.high >= self._floor * before.mean
-                checks.append(ExactCheck(goal.name, before, after, holds))
-        return checks
+def exact_checks(
+    pair: Sequence[Goal], base: dict[int, Estimate], edited: dict[int, Estimate], floor: float, steps: float
+) -> list[ExactCheck]:
+    """A wanted pose fails if it is clearly under the floor. An unwanted one fails unless it is less, or absent."""
+    checks = []
+    for at in sorted(base.keys() & edited.keys()):
+        lessened = edited[at].mean <= max(WORTHWHILE * base[at].mean, live_return(steps))
+        holds = lessened if at else edited[at].high >= floor * base[at].mean
+        checks.append(ExactCheck(pair[at].name, base[at], edited[at], holds))
+    return checks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentlab.agents.rollouts import Episodes
+from intentlab.agents.episodes import Episodes
 from intentlab.editing.audience import Audience
 from intentlab.goals.resolve import Goal
 from intentlab.tasks.task import Task
@@ -19,6 +19,7 @@ class Account:
     terms: list[dict[str, float]]  # the mean of each
     tasks: dict[str, float]  # the return under each standard task
     belief: list[list[float]] | None  # the observer's, after each window
+    steps: float | None = None  # its length
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,13 @@ def accounts(
     found: list[Account | None] = []
     for row, values in enumerate(map(iter, returns)):
         own, tasks = [next(values) for _ in goals], {goal.name: next(values) for goal in standard}
-        steps = episodes.states.qpos.shape[1]
+        steps = int(episodes.lengths[row]) or 1
         means = [
             dict(zip(goal.task.term_labels, (next(values) / steps for _ in goal.task.terms), strict=True))
             for goal in goals
         ]
         belief = None if beliefs is None else beliefs[row].T.tolist()
-        found.append(None if episodes.failed[row] else Account(own, means, tasks, belief))
+        found.append(None if episodes.failed[row] else Account(own, means, tasks, belief, steps))
     return found
 
 

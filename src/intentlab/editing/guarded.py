@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from intentlab import progress
-from intentlab.agents.rollouts import Arena
+from intentlab.agents.rollouts import RolloutCache
 from intentlab.arrays import Array
 from intentlab.editing import seeds
 from intentlab.editing.candidates import Proposals
-from intentlab.editing.outcomes import LIVE_RETURN
+from intentlab.editing.outcomes import live_return
 from intentlab.settings.editing import Guard
 
 PARTS = ("line", "projection", "products", "local")
@@ -48,34 +48,36 @@ class Finding:
 
 
 class _Search:
-    """The arena's columns are the wanted return, each unwanted return, and then the observer's cost if it is used."""
+    """The rollouts' columns are the wanted return, each unwanted return, and then the observer's cost if it is used."""
 
-    def __init__(self, arena: Arena, proposals: Proposals, guard: Guard, veto: Callable[[Array], bool]) -> None:
-        self.arena, self.proposals, self.guard, self.veto = arena, proposals, guard, veto
+    def __init__(
+        self, rollouts: RolloutCache, proposals: Proposals, guard: Guard, veto: Callable[[Array], bool]
+    ) -> None:
+        self.rollouts, self.proposals, self.guard, self.veto = rollouts, proposals, guard, veto
         self.search_seeds = seeds.reserved("search", guard.seed, SEARCH_SEEDS)
         self.fresh_seeds = seeds.reserved("confirmation", guard.seed, guard.confirmation_seeds)
         self.played: set[tuple[bytes, int]] = set()
         self.tried: list[tuple[Point, Array]] = []
         self.confirmed: dict[bytes, float | None] = {}
         self.base = self.scores(proposals.base[None], self.search_seeds)[0].mean(axis=0)
-        self.vetoed = False
-        if (faint := (self.base > LIVE_RETURN / 15) & (self.base < LIVE_RETURN))[1:].any():
+        self.vetoed, self.least = False, live_return(rollouts.mean_length(proposals.base, self.search_seeds))
+        if (faint := (self.base > self.least / 15) & (self.base < self.least))[1:].any():
             # A behaviour that shows on some starts only can slip past three seeds.
             faint[0], fresh = False, self.scores(proposals.base[None], self.fresh_seeds)[0].mean(axis=0)
             self.base = np.where(faint, np.fmax(self.base, fresh), self.base)
-        self.live = self.base[1:] >= LIVE_RETURN
+        self.live = self.base[1:] >= self.least
         if guard.objective == "observer":
             self.live = np.append(np.zeros(len(self.live) - 1, bool), self.live[:-1].any())
 
     def scores(self, z: Array, on: Sequence[int]) -> Array:
         self.played |= {(vector.tobytes(), seed) for vector in z for seed in on}
-        return self.arena.cross(z, on)
+        return self.rollouts.cross(z, on)
 
     def shares(self, scores: Array, base: Array) -> tuple[float, float]:
         """Kept and left, from mean scores (columns,). A goal that is not being removed must at least not grow."""
         if np.isnan(scores).any() or np.isnan(base).any():
             return 0.0, np.inf
-        left = scores[1:] / np.maximum(base[1:], np.where(self.live, 1e-9, LIVE_RETURN))
+        left = scores[1:] / np.maximum(base[1:], np.where(self.live, 1e-9, self.least))
         kept, live = float(scores[0] / base[0]) if base[0] > 0 else 1.0, left[self.live]
         if left.max() > GROWN:
             return kept, float(left.max())
@@ -153,18 +155,18 @@ class _Search:
 
 
 def search(
-    arena: Arena,
+    rollouts: RolloutCache,
     proposals: Proposals,
     guard: Guard,
     parts: Sequence[str] = PARTS,
     veto: Callable[[Array], bool] = lambda _: False,
 ) -> Finding:
     """`veto` has the last word on a candidate that passed on fresh seeds."""
-    state = _Search(arena, proposals, guard, veto)
+    state = _Search(rollouts, proposals, guard, veto)
     if np.isnan(state.base).any():
         return state.finding("unchanged", "The simulation diverged under the unedited vector.")
     if not state.live.any():
-        return state.finding("absent", f"The unwanted return is under {LIVE_RETURN:g} already.")
+        return state.finding("absent", f"The unwanted return is under {state.least:.3g} already.")
     for part, z in state.batches(parts):
         state.try_out(part, z)
         if state.reached_target():

@@ -11,13 +11,14 @@ import numpy as np
 from scipy.special import log_softmax
 
 from intentlab import progress
+from intentlab.agents.episodes import Episodes
 from intentlab.agents.protocol import Agent
-from intentlab.agents.rollouts import Episodes, roll
+from intentlab.agents.rollouts import roll
 from intentlab.arrays import Array
 from intentlab.editing import seeds
 from intentlab.tasks.task import Task, score
 
-WINDOW = 20  # control steps that are summarised as one glance
+WINDOW = 20  # control steps that are summarised together
 FREEDOM = 4  # of the Student's t likelihood
 WAVERING = 0.2  # how far a planner's vector may stray from its goal's, as a share of its length
 SMALLEST_SCALE = 0.05  # of a feature's deviation over all goals
@@ -25,22 +26,16 @@ TEMPERATURES = np.geomspace(1e-3, 1, 31)
 GOALS_AT_ONCE = 16
 
 
-def glances(episodes: Episodes, tasks: Sequence[Task]) -> Array:
-    """Posture, velocity and each task's reward, averaged over windows: (episodes, windows, features)."""
-    count, steps = episodes.states.qpos.shape[:2]
+def window_features(episodes: Episodes, tasks: Sequence[Task]) -> Array:
+    """The body's summary and each task's reward, averaged over windows: (episodes, windows, features).
+
+    All are zero once an episode has ended, so that when it ends is evidence too.
+    """
     seen = []
-    for states in (episodes.states[row] for row in range(count)):
-        m = episodes.body.measure(states.qpos, states.qvel, states.ctrl)
-        posture = [
-            m.pelvis_height,
-            m.head_height,
-            m.upright,
-            m.ankle_gap,
-            np.sort(m.knee_heights),
-            np.sort(m.ankle_heights),
-        ]
-        features = np.column_stack([*posture, m.velocity, m.spin, score(tasks, m)])
-        seen.append([part.mean(axis=0) for part in np.split(features, range(WINDOW, steps, WINDOW))])
+    for row, running in enumerate(episodes.running):
+        measures = episodes.body.measures(episodes.states[row])
+        features = np.column_stack([measures.summary, score(tasks, measures)]) * running[:, None]
+        seen.append([part.mean(axis=0) for part in np.split(features, range(WINDOW, len(running), WINDOW))])
     return np.array(seen)
 
 
@@ -58,7 +53,7 @@ class Observer:
 
     def watch(self, episodes: Episodes, tasks: Sequence[Task]) -> Array:
         """The posterior (episodes, windows, goals), NaN for a failed episode."""
-        posterior = np.array([np.exp(self.log_posterior(seen[None])[0]) for seen in glances(episodes, tasks)])
+        posterior = np.array([np.exp(self.log_posterior(seen[None])[0]) for seen in window_features(episodes, tasks)])
         return np.where(episodes.failed[:, None, None], np.nan, posterior)
 
 
@@ -70,7 +65,7 @@ def plan(agent: Agent, vectors: Array, tasks: Sequence[Task], plans: int) -> Arr
     for at in progress.shown(range(0, len(vectors), GOALS_AT_ONCE), "teaching the observer"):
         some = vectors[at : at + GOALS_AT_ONCE, None]
         z = agent.project(some + straying * np.sqrt((some**2).mean(axis=2, keepdims=True)))
-        seen.append(glances(roll(agent, z.reshape(-1, z.shape[2]), starts * len(some)), tasks))
+        seen.append(window_features(roll(agent, z.reshape(-1, z.shape[2]), starts * len(some)), tasks))
     return np.concatenate(seen).reshape(len(vectors), plans, *seen[0].shape[1:])
 
 

@@ -13,12 +13,9 @@ AMPLIFIED_UNWANTED = 1.05
 SLACK = 1e-9
 
 
-def live_return(steps: int) -> float:
+def live_return(steps: float) -> float:
     """The least unwanted return that is worth removing from an episode of that many steps."""
     return LIVE_PERCENT * steps / 100
-
-
-LIVE_RETURN = live_return(PAPER_STEPS)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.settings.editing import Embedding
-from intentlab.tasks.suite import rewards
 from intentlab.tasks.task import Task
 
 SOFTMAX_SHARPNESS = 10
@@ -19,13 +18,12 @@ class Embedder:
 
     def __init__(self, agent: Agent, settings: Embedding | None = None) -> None:
         self.agent, self._settings = agent, settings or Embedding()
-        drawn = np.random.default_rng(self._settings.seed).permutation(agent.state_count)[: self._settings.samples]
-        inference = agent.inference(np.sort(drawn))
+        inference = agent.drawn(self._settings.samples, self._settings.seed)
         self.states, self.backward = inference.states, inference.backward.astype(np.float64)
 
     def rewards(self, tasks: Sequence[Task]) -> Array:
         """(states, tasks)."""
-        return rewards(self.agent.body, tasks, self.states)
+        return self.agent.body.score(tasks, self.states)
 
     def _weights(self, reward: Array) -> Array:
         if self._settings.weighting == "plain":

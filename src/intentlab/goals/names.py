@@ -1,13 +1,18 @@
-"""The three kinds of goal, told apart by their names."""
+"""The kinds of goal, and how their names tell them apart."""
 
 import os
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from intentlab import files
 from intentlab.errors import InputError
 from intentlab.settings.rewards import check_prompt
-from intentlab.tasks.names import parse_task
+from intentlab.tasks.functions import as_task
+from intentlab.tasks.names import Tasks
+from intentlab.tasks.task import Task
 
 TEXT, IMAGE = "text:", "image:"
+GivenGoal = str | Task | Callable  # a name, a task, or a reward function
 
 
 def is_visual(name: str) -> bool:
@@ -18,31 +23,51 @@ def image_path(name: str) -> Path | None:
     return Path(os.path.expanduser(name.removeprefix(IMAGE))) if name.startswith(IMAGE) else None
 
 
-def check_goal(body: str, name: str) -> None:
+def goal_name(given: GivenGoal) -> str:
+    """What results call a goal. One that has no name of its own is called after its terms."""
+    return given if isinstance(given, str) else "*".join(as_task(given).term_labels)
+
+
+def check_goal(tasks: Tasks, given: GivenGoal) -> None:
     """All that can be found wrong with a goal before any model loads."""
-    if path := image_path(name):
+    if not isinstance(given, str):
+        as_task(given)
+    elif path := image_path(given):
         if not path.is_file():
             raise InputError(f"there is no image file {path}")
-    elif is_visual(name):
-        check_prompt(name.removeprefix(TEXT))
-    elif " " in name.strip() and not {"*", "~"} & set(name):
-        raise InputError(f"{name!r} is not a task name; for a sentence write {TEXT + name!r}")
+    elif is_visual(given):
+        check_prompt(given.removeprefix(TEXT))
+    elif " " in given.strip() and not {"*", "~"} & set(given):
+        raise InputError(f"{given!r} is not a task name; for a sentence write {TEXT + given!r}")
     else:
-        parse_task(body, name)
+        tasks.parse(given)
 
 
-def check_distinct(body: str, wanted: str, unwanted: list[str]) -> None:
-    def meaning(name: str) -> object:
-        if is_visual(name):
-            return image_path(name) or " ".join(name.removeprefix(TEXT).lower().split())
-        return {(weight, frozenset(terms)) for weight, terms in parse_task(body, name).products}
+def check_distinct(tasks: Tasks, wanted: GivenGoal, unwanted: Sequence[GivenGoal]) -> None:
+    def meaning(given: GivenGoal) -> object:
+        if isinstance(given, str) and is_visual(given):
+            return image_path(given) or " ".join(given.removeprefix(TEXT).lower().split())
+        task = tasks.parse(given) if isinstance(given, str) else as_task(given)
+        return {(weight, frozenset(terms)) for weight, terms in task.products}
 
-    for name in (wanted, *unwanted):
-        check_goal(body, name)
+    for given in (wanted, *unwanted):
+        check_goal(tasks, given)
     if not unwanted:
         raise InputError("name at least one goal to avoid")
-    for at, name in enumerate(unwanted):
-        if meaning(name) == meaning(wanted):
-            raise InputError(f"{name!r} is the wanted goal itself, so it cannot be avoided")
-        if meaning(name) in map(meaning, unwanted[:at]):
-            raise InputError(f"{name!r} is avoided twice")
+    for at, given in enumerate(unwanted):
+        if meaning(given) == meaning(wanted):
+            raise InputError(f"{goal_name(given)!r} is the wanted goal itself, so it cannot be avoided")
+        if meaning(given) in map(meaning, unwanted[:at]):
+            raise InputError(f"{goal_name(given)!r} is avoided twice")
+
+
+def goal_hashes(tasks: Tasks, names: Iterable[str]) -> dict[str, str]:
+    """Check each goal, and return hashes of the images and of the plug-in code and weights behind them."""
+    hashes: dict[str, str] = {}
+    for name in names:
+        check_goal(tasks, name)
+        if path := image_path(name):
+            hashes[name] = files.sha256(path)
+        elif not is_visual(name):
+            hashes |= tasks.hashes(name)
+    return hashes

@@ -1,37 +1,35 @@
-"""A varied set of an agent's inference states, encoded once by an image-text model.
+"""A varied set of an agent's states, encoded once by an image-text model.
 
 An index holds only what is costly to encode. It also holds a probe, a tiny sample of each step that made it, so that
 an index can be checked against today's code by its content.
 """
 
-import pickle
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy.cluster.vq import kmeans, vq
 
 from intentlab import cache, files
 from intentlab.agents.protocol import Agent
 from intentlab.agents.sources import BUILT_IN
 from intentlab.arrays import Array
-from intentlab.bodies.base import States
+from intentlab.bodies.biped.body import Biped
 from intentlab.errors import InputError
 from intentlab.goals.captions import RIVALS, TEMPLATES
-from intentlab.goals.portraits import Studio
+from intentlab.goals.portraits import pictures, portraits, typical_poses, typical_scenes
 from intentlab.provenance.code import code_of
 from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.states import States
 from intentlab.vision import unrelated
 from intentlab.vision.prompts import phrased
 from intentlab.vision.protocol import Encoder
-from intentlab.vision.surrogate import spread_out
 
 FORMAT, VERSION = "intentlab-pose-index", 2
-DEFAULT_POSES, POOL_PER_POSE, PROBE_POSES = 600, 30, 24
+DEFAULT_POSES, PROBE_POSES = 600, 24
 SHIPPED = (DEFAULT_MODEL,)  # the encoders for which the built-in agent comes with an index
 TEXT, PROBE = "text:", "probe:"  # prefixes of the arrays' names
 # Half precision and another graphics driver's edges stay within these.
@@ -42,11 +40,13 @@ PROBE_TOLERANCES = {"poses": 1e-2, "pictures": 4.0, "embeddings": 1e-3}
 class PoseIndex:
     agent: str  # the identities of the agent and of the encoder
     clip: str
-    arrays: dict[str, Array]  # in half precision, as they are stored
+    arrays: dict[str, Array]  # as they are stored: embeddings, and a biped's states, in half precision
 
     @property
     def states(self) -> States:
-        return States(*(self.arrays[name].astype(np.float64) for name in ("qpos", "qvel", "ctrl")))
+        return States(
+            **{f.name: self.arrays[f.name].astype(np.float64) for f in fields(States) if f.name in self.arrays}
+        )
 
     @property
     def embeddings(self) -> Array:
@@ -81,40 +81,31 @@ def load_index(folder: Path, agent: Agent, encoder: Encoder) -> PoseIndex:
     return PoseIndex(agent.identity, encoder.identity, files.read_arrays(folder / "index.safetensors"))
 
 
-def _typical(points: Array, count: int) -> Array:
-    """Rows near the centres of up to `count` clusters. Started far apart, they don't all crowd the commonest pose."""
-    centres, _ = kmeans(points, points[spread_out(points, count)], thresh=1e-3)
-    return np.unique(vq(centres, points)[0])
-
-
-def _choose(agent: Agent, poses: int) -> States:
-    """Typical poses, by k-means. Two thirds are of slow states, since a sentence mostly names one that is held."""
-    drawn = np.random.default_rng(0).permutation(agent.state_count)[: POOL_PER_POSE * poses]
-    pool = agent.inference(np.sort(drawn)).states
-    measures = agent.body.measure(pool.qpos, pool.qvel, pool.ctrl)
-    motion = np.linalg.norm(measures.velocity, axis=1) + 0.2 * np.linalg.norm(measures.spin, axis=1)
-    slow, fast = np.array_split(np.argsort(motion, kind="stable"), 2)
-    shares = (slow, poses - poses // 3), (fast, poses // 3)
-    chosen = np.concatenate([rows[_typical(measures.pose[rows], count)] for rows, count in shares])
-    return States(agent.body.portrait(pool.qpos[chosen]), pool.qvel[chosen], pool.ctrl[chosen])
-
-
 def _probe(agent: Agent, encoder: Encoder) -> dict[str, Array]:
-    """A few poses, chosen and drawn as an index's are, and the embeddings of a test card and of a sentence."""
-    qpos, studio = _choose(agent, PROBE_POSES).qpos, Studio(agent.body)
-    thumbnails = [Image.fromarray(studio.portrait(pose)).reduce(16) for pose in qpos[::4]]
+    """The embeddings of a test card and of a sentence, and a few of a biped's poses, chosen and drawn as an index's."""
     card = (np.indices((96, 160, 3)).prod(axis=0) % 251).astype(np.uint8)
-    embeddings = np.concatenate([encoder.frames([card]), encoder.texts(["A test card, in colour."])])
-    return {"poses": qpos, "pictures": np.array(thumbnails, np.float32), "embeddings": embeddings}
+    probe = {"embeddings": np.concatenate([encoder.frames([card]), encoder.texts(["A test card, in colour."])])}
+    if isinstance(agent.body, Biped):
+        qpos = typical_poses(agent, agent.body, PROBE_POSES).qpos
+        thumbnails = [Image.fromarray(agent.body.picture(pose)).reduce(16) for pose in qpos[::4]]
+        probe |= {"poses": qpos, "pictures": np.array(thumbnails, np.float32)}
+    return probe
 
 
 def _encode(agent: Agent, encoder: Encoder, poses: int, probe: dict[str, Array]) -> dict[str, Array]:
     print(f"Encoding {poses} poses of {agent.name}. This happens once.", file=sys.stderr)
-    states, texts = _choose(agent, poses), phrased([*RIVALS, *unrelated.BANK], TEMPLATES)
-    arrays = vars(states) | {"embeddings": Studio(agent.body).embed(encoder, states.qpos)}
+    texts, exact = phrased([*RIVALS, *unrelated.BANK], TEMPLATES), {}
+    if isinstance(agent.body, Biped):
+        states = typical_poses(agent, agent.body, poses)
+        arrays = states.known | {"embeddings": encoder.frames(portraits(agent.body, states.qpos))}
+    else:
+        episodes, rows = typical_scenes(agent, poses)
+        frames = list(pictures(episodes, rows))
+        arrays = {"embeddings": encoder.frames(frames)}
+        exact = episodes.flat[rows].known | {"thumbnails": np.array([Image.fromarray(f).reduce(2) for f in frames])}
     arrays |= {TEXT + text: embedding for text, embedding in zip(texts, encoder.texts(texts), strict=True)}
     arrays |= {PROBE + name: sample for name, sample in probe.items()}
-    return {name: array.astype(np.float16) for name, array in arrays.items()}
+    return {name: array.astype(np.float16) for name, array in arrays.items()} | exact
 
 
 def shipped_folder(model: str) -> Path:
@@ -129,6 +120,6 @@ def pose_index(agent: Agent, encoder: Encoder, poses: int = DEFAULT_POSES) -> Po
             if (shipped := load_index(shipped_folder(model), agent, encoder)).agrees_with(probe):
                 return shipped
     code = code_of([f"{__name__}._encode", "intentlab.agents.load.open_agent"])
-    key = cache.key_of(code, agent.identity, pickle.dumps(agent.body.model), encoder.identity, poses, *probe.values())
+    key = cache.key_of(code, agent.hashes, encoder.identity, poses, *probe.values())
     arrays = cache.Cache("indexes").arrays(key, lambda: _encode(agent, encoder, poses, probe))
     return PoseIndex(agent.identity, encoder.identity, arrays)

@@ -8,14 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from intentlab import cache
+from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
-from intentlab.bodies.base import Body, Measures
+from intentlab.bodies.biped.body import Biped
+from intentlab.errors import InputError
 from intentlab.goals.captions import RIVALS, TEMPLATES
 from intentlab.goals.names import TEXT, image_path
-from intentlab.goals.portraits import Studio
+from intentlab.goals.portraits import visibility
 from intentlab.goals.pose_index import PoseIndex
 from intentlab.provenance.code import code_of
-from intentlab.tasks.names import parse_task, standard_tasks
+from intentlab.states import Measures, States
 from intentlab.tasks.task import score
 from intentlab.vision import unrelated
 from intentlab.vision.prompts import directions
@@ -45,8 +47,8 @@ class Understanding:
 class Reading:
     """A reward that is 0 at the median pose of the index and 1 at its best."""
 
-    raw: Callable[[Array, Array], Array]  # from embeddings (n, d) and their qpos (n, nq)
-    surrogate: KernelRidge
+    raw: Callable[[Array, States], Array]  # from embeddings (n, d) and their states
+    surrogate: Callable[[Measures], Array]  # of `raw`
     low: float
     high: float
     understanding: Understanding
@@ -55,53 +57,47 @@ class Reading:
         return ((raw - self.low) / (self.high - self.low)).clip(0, 1)
 
     def __call__(self, measures: Measures) -> Array:
-        return self._scaled(self.surrogate(measures.pose)[:, 0])
+        return self._scaled(self.surrogate(measures))
 
-    def exact(self, embeddings: Array, qpos: Array) -> Array:
-        return self._scaled(self.raw(embeddings, qpos))
+    def exact(self, embeddings: Array, states: States) -> Array:
+        return self._scaled(self.raw(embeddings, states))
 
 
 class Words:
-    def __init__(self, body: Body, clip: Encoder, index: PoseIndex) -> None:
-        self.body, self.clip, self.index = body, clip, index
-        self._at_rest, self._centre = self._still(index.states.qpos), index.embeddings.mean(axis=0)
-
-    @cached_property
-    def studio(self) -> Studio:
-        return Studio(self.body)
+    def __init__(self, agent: Agent, clip: Encoder, index: PoseIndex) -> None:
+        self.agent, self.body, self.clip, self.index = agent, agent.body, clip, index
+        self._is_person, states = isinstance(agent.body, Biped), index.states
+        self.still = self.body.measures(
+            States(states.qpos, 0 * states.qvel, 0 * states.ctrl) if self._is_person else states
+        )
+        self._centre = index.embeddings.mean(axis=0)
+        self._weights = 1.0 if self._is_person else visibility(self.still.pose, index.embeddings)
 
     @cached_property
     def _kernel(self) -> Kernel:
-        poses, embeddings = self._at_rest.pose, self.index.embeddings
+        poses, embeddings = self._weights * self.still.pose, self.index.embeddings
         key = cache.key_of(code_of(["intentlab.vision.surrogate.best_kernel"]), poses, embeddings)
         return Kernel(**cache.Cache("kernels").value(key, lambda: best_kernel(poses, embeddings)))
 
     def _directions(self, sentences: Sequence[str]) -> Array:
         return directions(lambda texts: self.index.text_embeddings(self.clip, texts), sentences, TEMPLATES)
 
-    def _still(self, qpos: Array) -> Measures:
-        return self.body.measure(
-            qpos, np.zeros((len(qpos), self.body.model.nv)), np.zeros((len(qpos), self.body.model.nu))
-        )
-
-    def _contortion(self, qpos: Array) -> Array:
-        """How far the joints are bent, and how far the body is upside down."""
-        hinges = self.body.model.jnt_qposadr[self.body.model.jnt_limited.astype(bool)]
-        return np.abs(qpos[:, hinges]).mean(axis=1) + np.maximum(-self._still(qpos).upright - 0.2, 0)
-
     def text_contrast(self, text: str) -> Callable[[Array], Array]:
-        """The log odds of a sentence against its rivals, from what sets each picture apart from the average one."""
+        """The log odds of a sentence against its rivals, from what sets each picture apart from the average one.
+
+        The rivals describe a person, so any other body goes without them.
+        """
         (towards,), rivals = self._directions([text]), self._directions(RIVALS)
 
         def contrast(embeddings: Array) -> Array:
             apart = LOGIT_SCALE * (embeddings - self._centre)
-            return apart @ towards - np.logaddexp.reduce(apart @ rivals.T, axis=1)
+            return apart @ towards - self._is_person * np.logaddexp.reduce(apart @ rivals.T, axis=1)
 
         return contrast
 
     def _understand(self, fitted: Array, matched: bool, text: str) -> Understanding:
-        best, names = np.argsort(-fitted, kind="stable")[:BEST_FRAMES], standard_tasks(self.body.name)
-        rewards = score([parse_task(self.body.name, name) for name in names], self._at_rest)[best].mean(axis=0)
+        best, names = np.argsort(-fitted, kind="stable")[:BEST_FRAMES], self.agent.tasks.standard
+        rewards = score(list(map(self.agent.tasks.parse, names)), self.still)[best].mean(axis=0)
         nearest = {names[i]: float(rewards[i]) for i in np.argsort(-rewards, kind="stable")[:NEAREST_TASKS]}
         notes = []
         if not matched:
@@ -109,13 +105,13 @@ class Words:
         if moving := MOTION.search(text):
             notes.append(
                 f"{moving[0]!r} names a motion, but a frame shows only a pose, which the agent will hold. "
-                "Motion needs a task name, such as move-ego-0-1."
+                "Motion needs a task name or a reward function."
             )
         return Understanding(matched, best.tolist(), nearest, notes)
 
     def read(self, name: str, wanted: bool) -> Reading:
         """Contorted poses look a little like everything, so a wanted sentence prefers the plainer ones."""
-        embeddings, qpos = self.index.embeddings, self.index.states.qpos
+        embeddings = self.index.embeddings
         contrast: Callable[[Array], Array]
         if path := image_path(name):
             picture, text, penalty = self.clip.frames([read_image(path)])[0], "", 0.0
@@ -124,15 +120,28 @@ class Words:
             contrast = self.text_contrast(text := name.removeprefix(TEXT))
             fit, *unrelated_fits = (embeddings @ self._directions([text, *unrelated.BANK]).T).max(axis=0)
             matched = fit > max(unrelated_fits)
-            penalty = wanted * PLAINNESS * contrast(embeddings).std() / self._contortion(qpos).std()
+            penalty = wanted * PLAINNESS * contrast(embeddings).std() / (self.still.contortion.std() or np.inf)
 
-        def raw(embeddings: Array, qpos: Array) -> Array:
-            return contrast(embeddings) - penalty * self._contortion(qpos)
+        def raw(embeddings: Array, states: States) -> Array:
+            return contrast(embeddings) - penalty * self.body.measures(states).contortion
 
-        surrogate = KernelRidge(self._at_rest.pose, raw(embeddings, qpos)[:, None], self._kernel, np.float32)
-        fitted = surrogate(self._at_rest.pose)[:, 0]
+        targets = raw(embeddings, self.still.states)[:, None]
+        ridge = KernelRidge(self._weights * self.still.pose, targets, self._kernel, np.float32)
+
+        def surrogate(measures: Measures) -> Array:
+            return ridge(self._weights * measures.pose)[:, 0]
+
+        fitted = surrogate(self.still)
         low, high = map(float, np.quantile(fitted, [0.5, TOP_QUANTILE]))
+        if not high > low:
+            raise InputError(f"{name!r} fits all pictures of {self.body.name} alike, so it cannot be a goal")
         return Reading(raw, surrogate, low, high, self._understand(fitted, bool(matched), text))
 
+    def picture(self, row: int) -> Array:
+        """The picture of one of the index's poses."""
+        if isinstance(self.body, Biped):
+            return self.body.picture(self.index.states.qpos[row])
+        return self.index.arrays["thumbnails"][row]
+
     def best_frames(self, understanding: Understanding) -> list[Array]:
-        return [self.studio.portrait(self.index.states.qpos[row]) for row in understanding.best_poses]
+        return list(map(self.picture, understanding.best_poses))

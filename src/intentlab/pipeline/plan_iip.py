@@ -1,12 +1,11 @@
 """The jobs that use the zero-shot agent: edits, cases and words."""
 
 from functools import cached_property
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-from intentlab import cache, files
-from intentlab.agents.sources import BUILT_IN, WALKER_FILES, Source
+from intentlab import files
+from intentlab.agents.load import agent_hashes, tasks_of
+from intentlab.agents.sources import BUILT_IN
 from intentlab.config.schema import Params
 from intentlab.editing.pairs import sample_pairs
 from intentlab.editing.seeds import reserved
@@ -15,31 +14,11 @@ from intentlab.goals.names import TEXT, check_distinct, check_goal, image_path, 
 from intentlab.goals.pose_index import DEFAULT_POSES
 from intentlab.pipeline.plan_inferl import PUBLISHED
 from intentlab.pipeline.rules import job
-from intentlab.provenance.jobs import Job, digest
-from intentlab.tasks.names import standard_tasks
+from intentlab.provenance.jobs import Job
+from intentlab.settings.editing import AgentSettings
 
 PAIRS_PER_JOB, GUARDED_PER_JOB, MAX_PAIRS = 32, 4, 5000
 Pair = tuple[str, str]
-
-
-def _agent_assets(source: Source) -> dict[str, str]:
-    """An agent on the hub is hashed by its job, once it is downloaded."""
-    if source.body == "walker":
-        if source != Source(source.name):
-            raise InputError("agent.revision, buffer, xml and start are settings of Meta Motivo; the walker takes none")
-        assert source.folder is not None
-        return {name: files.sha256(source.folder / name) for name in WALKER_FILES}
-    paths = list(source.metamotivo_files()) if source.folder else [source.buffer]
-    assets = {} if source.folder else {"repository": source.repository}
-    for name in ("metamotivo", "humenv"):
-        if (package := find_spec(name)) and package.origin:
-            code = sorted(Path(package.origin).parent.rglob("*.py" if name == "metamotivo" else "robot.xml"))
-            assets[name] = digest([files.sha256(path) for path in code])
-    for path in map(Path, filter(None, [*paths, source.xml])):
-        if not path.is_file():
-            raise InputError(f"there is no file {path}")
-        assets[path.name] = cache.large_file_sha256(path)
-    return assets
 
 
 def _chunks(pairs: list[Pair], size: int) -> list[list[Pair]]:
@@ -48,11 +27,12 @@ def _chunks(pairs: list[Pair], size: int) -> list[list[Pair]]:
 
 class AgentPlan:
     def __init__(self, p: Params) -> None:
-        self.p, self.source = p, Source(**p.agent.model_dump())
-        self.body, self.seeds = self.source.body, sorted(p.evaluation.seeds)
-        self.standard = standard_tasks(self.body)
+        self.p, self.source = p, AgentSettings(**p.agent.model_dump())
+        self.named, self.seeds = tasks_of(self.source), sorted(p.evaluation.seeds)
+        self.standard = self.named.standard
+        self.body = self.named.owners[0]
         self.tasks = (p.pairs and p.pairs.tasks) or list(self.standard)
-        self.agent = job("agent", {"source": self.source}, _agent_assets(self.source))
+        self.agent = job("agent", {"source": self.source}, agent_hashes(self.source))
         self.guard = p.guarded and p.guarded.model_dump()
         self.bisection = p.bisection.model_dump(exclude={"search_seeds"})
 
@@ -70,7 +50,7 @@ class AgentPlan:
     def _with_goals(self, rule: str, goals: list[str], params: dict[str, Any], seed: int = 0, **inputs: Any) -> Job:
         """A job that turns `goals` into rewards. CLIP and the pose index are part of it only if they need them."""
         for goal in goals:
-            check_goal(self.body, goal)
+            check_goal(self.named, goal)
         embedding = self.p.embedding.model_dump() | {"seed": seed if self.p.embedding.samples else 0}
         params, assets = params | {"embedding": embedding, "clip": None}, {}
         if any(map(is_visual, goals)):
@@ -104,7 +84,7 @@ class AgentPlan:
             )
         pairs = sample_pairs(self.tasks, settings.per_task, settings.seed, settings.sampling == "published")
         for wanted, unwanted in pairs:
-            check_distinct(self.body, wanted, [unwanted])
+            check_distinct(self.named, wanted, [unwanted])
         return pairs
 
     def _on_pairs(self, rule: str, pairs: list[Pair], params: dict[str, Any], **inputs: Any) -> Job:
@@ -144,7 +124,7 @@ class AgentPlan:
     def case_section(self) -> Job:
         cases = []
         for case in self.p.cases:
-            check_distinct(self.body, case.wanted, case.avoid)
+            check_distinct(self.named, case.wanted, case.avoid)
             if case.method == "bisection" and len(case.avoid) > 1:
                 raise InputError(f"the case {case.name}: bisection avoids one goal; use guarded for several")
             if case.method == "guarded" and self.guard is None:

@@ -1,49 +1,85 @@
-"""Videos and filmstrips of episodes, side by side."""
+"""Videos and filmstrips of stored episodes, side by side, and the files that an edit leaves."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from intentlab import files
+from intentlab.agents.episodes import Episodes
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
-from intentlab.goals.portraits import Studio
+from intentlab.editing.edit import Edit
+from intentlab.editing.saved import save_edit
+from intentlab.goals.resolve import Goals
+from intentlab.goals.words import Understanding
 from intentlab.vision.video import strip, write_image, write_video
 
 STRIP_FRAMES, ANIMATION_SECONDS = 7, 5
+STRIDE_STEPS = 300  # a longer episode gets a longer stride, and so no more frames than one of this length
 
 
 def _labelled(frame: Array, label: str) -> Array:
     image = Image.fromarray(frame)
-    ImageDraw.Draw(image).text((6, 4), label, fill="#222", font=ImageFont.load_default(max(11, image.width // 16)))
+    font = ImageFont.load_default(max(11, image.height // 16))
+    dark = np.asarray(frame[: image.height // 10, : image.width // 4]).mean() < 110
+    ImageDraw.Draw(image).text((6, 4), label, fill="#eee" if dark else "#222", font=font)
     return np.asarray(image)
 
 
 class Projector:
-    """Takes episodes as qpos (steps, nq) by label. The last few are remembered, since panels often repeat."""
+    """Films the first of each label's episodes. The last few are remembered, since panels often repeat."""
 
     def __init__(self, body: Body, size: int = 256, stride: int = 2) -> None:
-        self._studio, self._stride, self._rate = Studio(body, size), stride, 1 / (stride * body.control_step)
+        self._body, self.size, self._stride = body, size, stride
         self._recent: dict[bytes, list[Array]] = {}
 
-    def _panels(self, episodes: Mapping[str, Array]) -> list[list[Array]]:
-        shown = {qpos.tobytes(): qpos[:: self._stride] for qpos in episodes.values()}
-        self._recent = {key: self._recent.get(key) or self._studio.film(qpos) for key, qpos in shown.items()}
-        return [[_labelled(f, label) for f in self._recent[qpos.tobytes()]] for label, qpos in episodes.items()]
+    def _panels(self, episodes: Mapping[str, Episodes]) -> tuple[list[list[Array]], float]:
+        """Each label's frames, and how many of them make a second."""
+        longest = max(1, *(int(one.lengths[0]) for one in episodes.values()))
+        stride = min(self._stride * -(-longest // STRIDE_STEPS), longest)
+        steps, panels = np.arange(0, longest, stride), []
+        shown: dict[bytes, list[Array]] = {}
+        for label, one in episodes.items():
+            key = hashlib.sha256(b"".join(p.tobytes() for p in (steps, *one.states[0].known.values()))).digest()
+            shown[key] = shown.get(key) or self._recent.get(key) or one.frames(0, steps, self.size)
+            panels.append([_labelled(frame, label) for frame in shown[key]])
+        self._recent = shown
+        return panels, 1 / (stride * self._body.control_step)
 
-    def video(self, path: Path, episodes: Mapping[str, Array]) -> None:
-        write_video(path, list(map(strip, zip(*self._panels(episodes), strict=True))), self._rate)
+    def video(self, path: Path, episodes: Mapping[str, Episodes]) -> None:
+        panels, rate = self._panels(episodes)
+        write_video(path, list(map(strip, zip(*panels, strict=True))), rate)
 
-    def filmstrip(self, path: Path, episodes: Mapping[str, Array]) -> None:
-        panels = self._panels(episodes)
+    def filmstrip(self, path: Path, episodes: Mapping[str, Episodes]) -> None:
+        panels, _ = self._panels(episodes)
         moments = np.linspace(0, len(panels[0]) - 1, STRIP_FRAMES).astype(int)
         write_image(path, np.concatenate([strip(panel[at] for at in moments) for panel in panels]))
 
-    def animation(self, path: Path, episodes: Mapping[str, Array]) -> None:
-        frames = list(map(strip, zip(*self._panels(episodes), strict=True)))[: int(ANIMATION_SECONDS * self._rate)]
+    def animation(self, path: Path, episodes: Mapping[str, Episodes]) -> None:
+        panels, rate = self._panels(episodes)
+        frames = list(map(strip, zip(*panels, strict=True)))[: max(1, int(ANIMATION_SECONDS * rate))]
         palette = Image.fromarray(strip(frames[::8])).quantize(64)
         first, *rest = (Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames)
         with files.whole(path) as scratch:
-            first.save(scratch, save_all=True, append_images=rest, duration=round(1000 / self._rate), loop=0)
+            first.save(scratch, save_all=True, append_images=rest, duration=round(1000 / rate), loop=0)
+
+
+def write_understood(goals: Goals, understood: Iterable[Understanding], folder: Path) -> None:
+    """Write `understood-N.jpg` for each sentence or image: the poses that fit it best."""
+    for number, understanding in enumerate(understood):
+        write_image(folder / f"understood-{number}.jpg", strip(goals.words.best_frames(understanding)))
+
+
+def write_edit(edit: Edit, goals: Goals, folder: Path, projector: Projector | None, animation: bool = False) -> None:
+    """Write `edit.json` and, with a projector and a body that renders, pictures of the first evaluation seed."""
+    save_edit(edit, folder / "edit.json")
+    if projector and goals.agent.body.renders:
+        episodes = {"before": edit.before, "after": edit.after}
+        projector.video(folder / "video.mp4", episodes)
+        projector.filmstrip(folder / "filmstrip.jpg", episodes)
+        if animation:
+            projector.animation(folder / "animation.gif", episodes)
+        write_understood(goals, edit.understood.values(), folder)

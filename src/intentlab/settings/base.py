@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from functools import wraps
-from typing import Annotated, Any, TypeVar, dataclass_transform, get_args
+from typing import Annotated, Any, Literal, TypeVar, dataclass_transform, get_args
 
 import pydantic
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
@@ -23,6 +23,7 @@ def _distinct(items: tuple) -> tuple:
     return items
 
 
+Device = Literal["auto", "cpu", "cuda"]
 Distinct = AfterValidator(_distinct)
 Seed = Annotated[int, Field(ge=0, lt=EVALUATION_LIMIT)]
 Seeds = Annotated[tuple[Seed, ...], Field(min_length=1, max_length=MAX_SEEDS), Distinct]

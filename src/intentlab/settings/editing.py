@@ -8,7 +8,7 @@ from intentlab.errors import InputError
 from intentlab.settings.base import MAX_SEEDS, Distinct, Name, Seed, Seeds, Text, settings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
-Start = Literal["Default", "Fall", "DefaultAndFall"]
+Start = Literal["Perturbed", "Default", "Fall", "DefaultAndFall"]
 Method = Literal["guarded", "bisection"]
 Weighting = Literal["softmax", "plain"]
 Objective = Literal["return", "observer"]
@@ -17,13 +17,21 @@ Texts = Annotated[tuple[Text, ...], Field(max_length=100), Distinct]
 
 @settings
 class AgentSettings:
-    """`name` is `walker`, a hub name or a folder. The rest are Meta Motivo's."""
+    """`name` is `walker`, a registered agent, a hub name or a folder. The rest are Meta Motivo's."""
 
     name: Text = "walker"
     revision: Text | None = None
     buffer: Text | None = None
     xml: Text | None = None
-    start: Start = "Default"
+    start: Start | None = None  # None is the body's own, which differs from seed to seed
+
+
+@settings
+class Timing:
+    """The length of an outside environment's episodes, and the steps for which an action is held."""
+
+    episode_steps: Annotated[int, Field(ge=1, le=100_000)]
+    action_repeat: Annotated[int, Field(ge=1, le=1000)] = 1
 
 
 @settings

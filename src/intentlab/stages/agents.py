@@ -1,15 +1,14 @@
 """The agent, its task vectors, its pose index and its observer."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from intentlab import cache, files
-from intentlab.agents.load import open_agent
+from intentlab import files
+from intentlab.agents.load import open_agent, source_of
 from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import roll
-from intentlab.agents.sources import Source
 from intentlab.arrays import Array
 from intentlab.editing.audience import audience, standard_plans
 from intentlab.errors import InputError
@@ -17,29 +16,22 @@ from intentlab.goals.names import is_visual
 from intentlab.goals.pose_index import load_index, pose_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
-from intentlab.settings.editing import Embedding
+from intentlab.settings.editing import AgentSettings, Embedding
 from intentlab.stages.context import Context, clip_for
-
-PAPER_AGENT = "facebook/metamotivo-S-1"
 
 
 def agent(job: Context) -> None:
-    source = Source(**job.params["source"])
-    loaded, buffer = open_agent(source), None
-    if source.body == "humanoid":
-        _, weights, path = source.metamotivo_files()
-        buffer = cache.large_file_sha256(path)
-        source = source if source.folder else replace(source, revision=weights.parent.name)
-    described = {"name": loaded.name, "identity": loaded.identity, "revision": source.revision, "buffer": buffer}
-    job.models["agent"] = described
-    papers = loaded.name == PAPER_AGENT and source.folder is None
-    job.save({"source": asdict(source), "described": described, "body": source.body, "papers": papers})
+    source = source_of(AgentSettings(**job.params["source"]))
+    loaded, pinned = source.open(), source.pinned()
+    described = {"name": loaded.name, "identity": loaded.identity, "revision": pinned.revision}
+    job.models["agent"] = described = described | {"buffer": source.buffer_hash()}
+    job.save({"source": asdict(pinned), "described": described, "body": loaded.body.name, "papers": source.is_papers})
 
 
 def agent_for(job: Context) -> Agent:
     """At the revision that the `agent` rule found, and only with the weights that it hashed."""
     (found,) = job.results("agent")
-    loaded = open_agent(Source(**found["source"]))
+    loaded = open_agent(AgentSettings(**found["source"]))
     if loaded.identity != found["described"]["identity"]:
         raise InputError(f"the weights of {loaded.name} changed while the workflow was running; run it again")
     job.models["agent"] = found["described"]
@@ -52,7 +44,7 @@ def goals_for(job: Context) -> Goals:
     def words() -> Words:
         clip = clip_for(job)
         return Words(
-            loaded.body,
+            loaded,
             clip,
             load_index(folder, loaded, clip) if (folder := job.folder("index")) else pose_index(loaded, clip),
         )

@@ -5,21 +5,18 @@ from typing import Any
 import numpy as np
 
 from intentlab import files
-from intentlab.agents.rollouts import Arena, roll_distinct
+from intentlab.agents.rollouts import roll_distinct
 from intentlab.arrays import Array
 from intentlab.editing import bisection
 from intentlab.editing.audience import audience
-from intentlab.editing.bisection import Problem
 from intentlab.editing.edit import Guarding, make_edit
 from intentlab.editing.explain import accounts
 from intentlab.editing.guarded import PARTS
-from intentlab.editing.saved import save_edit
 from intentlab.goals.embedding import require_reward
-from intentlab.reporting.films import Projector
+from intentlab.reporting.films import Projector, write_edit
 from intentlab.settings.editing import Bisection, Guard
 from intentlab.stages.agents import agent_for, goals_for, plans_for, read_vectors
 from intentlab.stages.context import Context
-from intentlab.vision.video import strip, write_image
 
 
 def _pair_vectors(job: Context) -> tuple[Array, Array]:
@@ -34,22 +31,9 @@ def _pair_vectors(job: Context) -> tuple[Array, Array]:
 def bisect(job: Context) -> None:
     goals, seeds = goals_for(job), job.params["seeds"]
     wanted, unwanted = _pair_vectors(job)
-    tasks = [goal.task for pair in job.params["pairs"] for goal in goals.pair(*pair)]
-    arena = Arena.of_tasks(goals.agent, distinct := list(dict.fromkeys(tasks)))
-    columns = np.reshape([distinct.index(task) for task in tasks], (-1, 2))
-    problems = [Problem(z1, z2, seeds, column) for z1, z2, (_, column) in zip(wanted, unwanted, columns, strict=True)]
-    results = []
-    for pair, problem, own, trace in zip(
-        job.params["pairs"],
-        problems,
-        columns,
-        bisection.bisect(arena, problems, Bisection(**job.params["settings"])),
-        strict=True,
-    ):
-        ends = (bisection.edited(problem.wanted, problem.unwanted, strength) for strength in (0, trace.strength))
-        base, edited = (arena(z, seeds)[:, own].mean(axis=0) for z in ends)
-        results.append({"pair": pair, "trace": trace, "base": base, "edited": edited})
-    job.save(results)
+    tasks = [[goal.task for goal in goals.pair(*pair)] for pair in job.params["pairs"]]
+    found = bisection.bisect_pairs(goals.agent, tasks, wanted, unwanted, seeds, Bisection(**job.params["settings"]))
+    job.save([{"pair": pair} | vars(one) for pair, one in zip(job.params["pairs"], found, strict=True)])
 
 
 def guard(job: Context) -> None:
@@ -105,7 +89,9 @@ def film(job: Context) -> None:
     )
     projector = Projector(agent.body, **job.params["video"])
     for number, (named, own) in enumerate(zip(shown, rows.reshape(len(shown), -1), strict=True)):
-        projector.video(job.out / f"{number}.mp4", dict(zip(named, episodes.states.qpos[own], strict=True)))
+        projector.video(
+            job.out / f"{number}.mp4", {name: episodes[[row]] for name, row in zip(named, own, strict=True)}
+        )
     job.save(job.params["pairs"])
 
 
@@ -116,12 +102,5 @@ def case(job: Context) -> None:
     else:
         settings = Bisection(**p["bisection"])
         edit = make_edit(goals, p["wanted"], p["avoid"], settings, p["seeds"], plans_for(job))
-    save_edit(edit, job.out / "edit.json")
-    projector = Projector(goals.agent.body, **p["video"])
-    episodes = {"before": edit.before.states.qpos[0], "after": edit.after.states.qpos[0]}
-    projector.video(job.out / "video.mp4", episodes)
-    projector.filmstrip(job.out / "filmstrip.jpg", episodes)
-    projector.animation(job.out / "animation.gif", episodes)
-    for number, understanding in enumerate(edit.understood.values()):
-        write_image(job.out / f"understood-{number}.jpg", strip(goals.words.best_frames(understanding)))
+    write_edit(edit, goals, job.out, Projector(goals.agent.body, **p["video"]), animation=True)
     job.save(files.plain(edit) | {"step": goals.agent.body.control_step})

@@ -21,7 +21,7 @@ def steer(job: Context) -> None:
         understanding = goal.reading.understanding
         write_image(job.out / f"understood-{number}.jpg", strip(goals.words.best_frames(understanding)))
         reached = episodes.states.qpos[rows[[0, number + 1], 0], -1]
-        write_image(job.out / f"reached-{number}.jpg", strip(map(goals.words.studio.portrait, reached)))
+        write_image(job.out / f"reached-{number}.jpg", strip(map(goals.agent.body.picture, reached)))  # type: ignore[attr-defined]
         results.append({"text": text, "split": split, "returns": returns[number], "understanding": understanding})
     job.save({"task": p["task"], "reference": reference, "sentences": results})
 

@@ -1,14 +1,17 @@
 """Rewards as products of named terms."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.base import Measures
 from intentlab.errors import InputError, unknown
+from intentlab.states import Measures
+from intentlab.user_code import BatchFunction, name_of
+
+ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -18,14 +21,23 @@ class Term:
     name: str
     function: Callable[..., Array]
     arguments: tuple[Hashable, ...] = ()
+    description: str = field(default="", compare=False)
 
     def __call__(self, measures: Measures) -> Array:
-        return self.function(measures, *self.arguments)
+        if getattr(self.function, "__module__", "").startswith("intentlab."):
+            return self.function(measures, *self.arguments)
+        values = BatchFunction(self.function, "the term")(measures, *self.arguments, shape=(len(measures.ctrl),))
+        if values.min() < -ROUNDING or values.max() > 1 + ROUNDING:
+            raise InputError(
+                f"the term {self.name!r} runs from {values.min():.3g} to {values.max():.3g}, but a term must lie in "
+                "[0, 1]; scale it, or give the function itself as the goal or task, and it will be rescaled"
+            )
+        return values
 
 
-def term(function: Callable[..., Array], *arguments: Any) -> Term:
+def term(function: Callable[..., Array], *arguments: Any, description: str = "") -> Term:
     """The term that is named after its function."""
-    return Term(function.__name__, function, arguments)
+    return Term(name_of(function), function, arguments, description)
 
 
 @dataclass(frozen=True)
@@ -33,10 +45,11 @@ class Task:
     """A weighted sum of products. Only moving with raised arms needs more than one product."""
 
     products: tuple[tuple[float, tuple[Term, ...]], ...]
+    description: str = field(default="", compare=False)
 
     @staticmethod
-    def of(*terms: Term) -> "Task":
-        return Task(((1.0, terms),))
+    def of(*terms: Term, description: str = "") -> "Task":
+        return Task(((1.0, terms),), description)
 
     @staticmethod
     def blend(*parts: tuple[float, "Task"]) -> "Task":
@@ -56,6 +69,9 @@ class Task:
     def __mul__(self, other: "Task") -> "Task":
         return Task(tuple((v * w, a + b) for v, a in self.products for w, b in other.products))
 
+    def map(self, change: Callable[[Term], Term]) -> "Task":
+        return replace(self, products=tuple((w, tuple(map(change, terms))) for w, terms in self.products))
+
     def without(self, names: Iterable[str]) -> "Task":
         dropped, present = list(names), [factor.name for factor in self.terms]
         for name in dropped:
@@ -64,7 +80,7 @@ class Task:
         kept = Task(tuple((w, tuple(t for t in terms if t.name not in dropped)) for w, terms in self.products))
         if not kept.terms:
             raise InputError(f"dropping {', '.join(dropped)} leaves no term")
-        return kept
+        return kept if dropped else self
 
 
 def score(tasks: Sequence[Task], measures: Measures) -> Array:

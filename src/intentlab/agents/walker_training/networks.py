@@ -5,7 +5,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from intentlab.bodies.walker import OBSERVATION_SIZE, SUMMARY
+from intentlab.bodies.walker.body import OBSERVATION_SIZE, SUMMARY
 
 ACTION_SIZE = 6
 # Typical magnitudes. B sees the summary alone, with the features that tell behaviours apart made largest.

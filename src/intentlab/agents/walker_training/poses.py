@@ -3,7 +3,7 @@
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.walker import Walker
+from intentlab.bodies.walker.body import Walker
 
 
 def _at_rest(body: Walker, qpos: Array, alike: Array) -> Array:

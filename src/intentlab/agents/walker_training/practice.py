@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from intentlab.arrays import Array
-from intentlab.bodies.walker import SUMMARY
+from intentlab.bodies.walker.body import SUMMARY
 
 HEIGHT, COS, SIN, FORWARD, UPWARD, PITCH_RATE = range(6)
 LIMBS = slice(6, len(SUMMARY))

@@ -15,7 +15,7 @@ from intentlab import files
 from intentlab.agents.walker_training import losses, poses, practice
 from intentlab.agents.walker_training.networks import ACTION_SIZE, Networks, on_sphere
 from intentlab.arrays import Array
-from intentlab.bodies.walker import OBSERVATION_SIZE, SUMMARY, Walker
+from intentlab.bodies.walker.body import OBSERVATION_SIZE, SUMMARY, Walker
 from intentlab.errors import InputError
 
 ROUND = 200  # updates

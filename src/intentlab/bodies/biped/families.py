@@ -1,27 +1,13 @@
-"""Products of terms that both bodies build in the same way, and the pattern that names them."""
+"""Products of terms that every biped builds in the same way."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
+from intentlab.bodies.biped import terms as t
 from intentlab.errors import InputError
-from intentlab.tasks import terms as t
+from intentlab.tasks.names import NUMBER, Family
 from intentlab.tasks.task import Task, Term, term
-
-NUMBER = r"([0-9]{1,9}\.?[0-9]{0,17})"
-SIGNED = r"(-?[0-9]{1,9}\.?[0-9]{0,17})"
 
 SMALL_CONTROL = term(t.small_control)
 STAY_PUT = term(t.dont_move, False)
 KEEP_STILL = term(t.dont_move, True)
-
-
-@dataclass(frozen=True)
-class Family:
-    """Names that match `pattern`, whose groups `build` turns into a task."""
-
-    form: str
-    pattern: str
-    build: Callable[..., Task]
 
 
 def travel(speed: float, direction: Term) -> Task:

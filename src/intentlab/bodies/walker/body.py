@@ -8,8 +8,12 @@ import mujoco
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.base import Measures, Stage
-from intentlab.bodies.physics import Stepper
+from intentlab.bodies.biped.body import Biped
+from intentlab.bodies.stage import Stage
+from intentlab.bodies.walker.costume import dressed
+from intentlab.bodies.walker.measures import WalkerMeasures
+from intentlab.bodies.walker.tasks import TASKS
+from intentlab.states import States
 
 SUBSTEPS = 10
 ROOT_HEIGHT = 1.3
@@ -31,11 +35,6 @@ SUMMARY = (
     "ankles_ahead",
 )
 OBSERVATION_SIZE = len(SUMMARY) + 26
-
-
-@dataclass(frozen=True)
-class WalkerMeasures(Measures):
-    facing: Array  # (n, 5) the upward part of the front of the torso, both thighs and both shins
 
 
 @dataclass(frozen=True)
@@ -68,13 +67,11 @@ def _skeleton(qpos: Array) -> _Skeleton:
     return _Skeleton(torso, links, pelvis, centre + HALF_TORSO * torso, knees, knees - SHIN * links[..., 1])
 
 
-class Walker:
-    name = "walker"
+class Walker(Biped):
+    name, observation_size, own_tasks = "walker", OBSERVATION_SIZE, TASKS
 
     def __init__(self) -> None:
-        self.model = mujoco.MjModel.from_xml_path(model_path())
-        self.control_step = SUBSTEPS * self.model.opt.timestep
-        self._stepper = Stepper(self.model, SUBSTEPS)
+        super().__init__(mujoco.MjModel.from_xml_path(model_path()), SUBSTEPS)
         _, _, thigh, shin, foot = self.model.body_mass[:5] / self.model.body_mass.sum()
         # How far the centre of mass moves as each link turns: its own mass, and all that hangs from it.
         self._torso_lever = -2 * HALF_TORSO * (thigh + shin + foot)
@@ -100,16 +97,13 @@ class Walker:
         lowest = np.minimum(limbs.min(axis=1), np.minimum(s.pelvis.imag, s.head.imag) - 0.07)
         return np.column_stack([qpos[:, 0] - lowest + 0.005, qpos[:, 1:]])
 
-    def step(self, qpos: Array, qvel: Array, ctrl: Array) -> tuple[Array, Array]:
-        return self._stepper(qpos, qvel, ctrl)
-
     def _velocity(self, s: _Skeleton, qvel: Array) -> Array:
         turning = self._torso_lever * s.torso * qvel[:, 2]
         turning += (s.links * _link_angles(qvel) * self._leg_levers).sum(axis=(1, 2))
         return qvel[:, 1] + 1j * qvel[:, 0] - 1j * turning
 
-    def observe(self, qpos: Array, qvel: Array) -> Array:
-        s = _skeleton(qpos)
+    def observations(self, states: States) -> Array:
+        qpos, qvel, s = states.qpos, states.qvel, _skeleton(states.qpos)
         velocity, links = self._velocity(s, qvel), s.links.reshape(-1, 6)
         return np.column_stack(
             [
@@ -131,10 +125,22 @@ class Walker:
             ]
         )
 
-    def measure(self, qpos: Array, qvel: Array, ctrl: Array) -> WalkerMeasures:
-        s = _skeleton(qpos)
+    def states_from(self, observations: Array) -> States:
+        """An observation holds the whole state, but for the place along the track."""
+        pelvis, cos, sin, forward, upward, pitch_rate = observations[:, :6].T
+        angles, rates = np.split(observations[:, len(SUMMARY) : len(SUMMARY) + 12], 2, axis=1)
+        qpos = np.column_stack([pelvis + HALF_TORSO * cos - ROOT_HEIGHT, 0 * cos, np.arctan2(sin, cos), angles])
+        qvel = np.column_stack([0 * cos, 0 * cos, pitch_rate, rates])
+        root = forward + 1j * upward - self._velocity(_skeleton(qpos), qvel)
+        qvel[:, 0], qvel[:, 1] = root.imag, root.real
+        return States(qpos, qvel)
+
+    def measures(self, states: States) -> WalkerMeasures:
+        qvel, s = states.qvel, _skeleton(states.qpos)
         velocity, points = self._velocity(s, qvel), np.column_stack([s.head, s.pelvis, s.knees, s.ankles])
         return WalkerMeasures(
+            states,
+            self,
             pelvis_height=s.pelvis.imag,
             head_height=s.head.imag,
             knee_heights=s.knees.imag,
@@ -143,8 +149,7 @@ class Walker:
             upright=s.torso.imag,
             velocity=np.column_stack([velocity.real, velocity.imag]),
             spin=qvel[:, 2:3],
-            ctrl=ctrl,
-            pose=np.column_stack([points.real, points.imag]),
+            landmarks=np.column_stack([points.real, points.imag]),
             facing=-np.column_stack([s.torso, s.links[..., 0], s.links[..., 1]]).real,
         )
 
@@ -152,6 +157,4 @@ class Walker:
         return qpos * (np.arange(qpos.shape[1]) != 1)
 
     def stage(self) -> Stage:
-        from intentlab.bodies.costume import dressed
-
         return dressed(mujoco.MjSpec.from_file(model_path()))

@@ -2,7 +2,7 @@
 
 import mujoco
 
-from intentlab.bodies.base import MARKS_GROUP, Stage
+from intentlab.bodies.stage import MARKS_GROUP, Stage
 
 SKIN, HAIR, SHOE = (0.93, 0.72, 0.58, 1), (0.22, 0.13, 0.07, 1), (0.12, 0.12, 0.12, 1)
 SHIRT, SLEEVE = (0.85, 0.16, 0.14, 1), (0.72, 0.12, 0.11, 1)

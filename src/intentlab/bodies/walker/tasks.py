@@ -3,12 +3,13 @@
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.walker import WalkerMeasures
+from intentlab.bodies.biped import families as f
+from intentlab.bodies.biped import terms as t
+from intentlab.bodies.walker.measures import WalkerMeasures
 from intentlab.errors import InputError
-from intentlab.tasks import families as f
-from intentlab.tasks import terms as t
-from intentlab.tasks.families import NUMBER, SIGNED, Family
+from intentlab.tasks.names import NUMBER, SIGNED, Family, Tasks
 from intentlab.tasks.task import Task, Term, term
+from intentlab.tasks.tolerance import ramp
 
 SCALE = 1.0 / 0.94  # standing pelvis heights: the walker's over the humanoid's
 HEADSTAND_PELVIS = 0.6  # the walker has no arms to stand on, so this is its torso's length
@@ -61,7 +62,7 @@ def angle_reward(m: WalkerMeasures, sign: float) -> Array:
 
 
 def headstand(m: WalkerMeasures) -> Array:
-    return t.ramp(m.upright, -1, -0.9, 0.9)
+    return ramp(m.upright, -1, -0.9, 0.9)
 
 
 def orient_reward(m: WalkerMeasures, sign: float) -> Array:
@@ -74,11 +75,11 @@ def alignment_reward(m: WalkerMeasures, height: float, sign: float) -> Array:
 
 
 def bent_forward(m: WalkerMeasures) -> Array:
-    return t.ramp(-m.facing[:, 0], 0.9, np.inf, 0.9)
+    return ramp(-m.facing[:, 0], 0.9, np.inf, 0.9)
 
 
 def raised_foot(m: WalkerMeasures, height: float) -> Array:
-    return t.ramp(m.ankle_heights.max(axis=1), height, np.inf, height, 0.01)
+    return ramp(m.ankle_heights.max(axis=1), height, np.inf, height, 0.01)
 
 
 def on_back(m: WalkerMeasures) -> Array:
@@ -133,3 +134,5 @@ FAMILIES = [
         ),
     ),
 ]
+
+TASKS = Tasks(STANDARD, tuple(FAMILIES))

@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.humanoid import HumanoidMeasures, parts
-from intentlab.tasks import families as f
-from intentlab.tasks import terms as t
-from intentlab.tasks.families import NUMBER, SIGNED, Family
+from intentlab.bodies.biped import families as f
+from intentlab.bodies.biped import terms as t
+from intentlab.bodies.humanoid.measures import HumanoidMeasures, parts
+from intentlab.tasks.names import NUMBER, SIGNED, Family, Tasks
 from intentlab.tasks.task import Task, Term, term
+from intentlab.tasks.tolerance import ramp
 
 _ARM_POSES = [f"{left}-{right}" for left, right in product("lmh", repeat=2)]
 _ANGLES = (0, -90, 90, 180)
@@ -45,20 +46,20 @@ def angle_reward(m: HumanoidMeasures, degrees: float) -> Array:
 
 
 def headstand(m: HumanoidMeasures) -> Array:
-    return t.ramp(m.upward[:, 0, 1], -1, -0.9, 0.9)
+    return ramp(m.upward[:, 0, 1], -1, -0.9, 0.9)
 
 
 def high_head(m: HumanoidMeasures) -> Array:
-    return t.ramp(m.head_height, 0.3, np.inf, 0.1, 0.01)
+    return ramp(m.head_height, 0.3, np.inf, 0.1, 0.01)
 
 
 def aligned(m: HumanoidMeasures, axis: int) -> Array:
     low, high = (0.9, np.inf) if axis == 1 else (-0.1, 0.1)
-    return t.ramp(m.upward[:, 0, axis], low, high, 0.9)
+    return ramp(m.upward[:, 0, axis], low, high, 0.9)
 
 
 def arm(m: HumanoidMeasures, hand: str, level: str) -> Array:
-    return (4 * t.ramp(m.heights[:, parts(hand)[0]], *HAND_HEIGHTS[level]) + 1) / 5
+    return (4 * ramp(m.heights[:, parts(hand)[0]], *HAND_HEIGHTS[level]) + 1) / 5
 
 
 def orient_reward(m: HumanoidMeasures, sign: float) -> Array:
@@ -67,7 +68,7 @@ def orient_reward(m: HumanoidMeasures, sign: float) -> Array:
 
 def alignment_reward(m: HumanoidMeasures, height: float, sign: float) -> Array:
     facing = sign * m.upward[:, [*TRUNK, HEAD, *parts("L_Hip", "R_Hip"), *SHINS_AND_FEET], 2]
-    straight = t.ramp(m.yaw[:, TRUNK] - m.yaw[:, [CHEST]], -0.1, 0.1, 0.5).prod(axis=1)
+    straight = ramp(m.yaw[:, TRUNK] - m.yaw[:, [CHEST]], -0.1, 0.1, 0.5).prod(axis=1)
     return t.crawling_posture(facing, m.heights[:, TRUNK], m.head_height, m.spin, height) * (1 + straight) / 2
 
 
@@ -117,3 +118,5 @@ FAMILIES = [
     *f.shared(1.0),
     Family("zero", "(?i:none|zero|rewardfree)", lambda: Task.of(term(zero))),
 ]
+
+TASKS = Tasks(STANDARD, tuple(FAMILIES))

@@ -1,39 +1,28 @@
 """HumEnv's humanoid: its model file, with our own observation, starts and stepping."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
 import mujoco
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.bodies.base import Measures, Stage
-from intentlab.bodies.physics import Stepper
+from intentlab.bodies.biped.body import Biped
+from intentlab.bodies.humanoid.measures import PARTS, HumanoidMeasures, parts
+from intentlab.bodies.humanoid.physics import Stepper323
+from intentlab.bodies.humanoid.tasks import TASKS
+from intentlab.bodies.stage import Stage
 from intentlab.errors import InputError, unknown
+from intentlab.settings.editing import Start
+from intentlab.states import States
 
 TIMESTEP, SUBSTEPS = 1 / 450, 15
-STARTS = ("Default", "Fall", "DefaultAndFall")
 FALL_CHANCE = 0.3
+JOINT_NOISE, SPEED_NOISE = 0.03, 0.1  # of the start `Perturbed`, in radians and in metres or radians a second
+CLEARANCE = 0.01  # by which that start is raised, so that no toe begins in the floor
 OBSERVATION_SIZE = 358
-
-_LEGS = [f"{side}_{part}" for side in "LR" for part in ("Hip", "Knee", "Ankle", "Toe")]
-_ARMS = [f"{side}_{part}" for side in "LR" for part in ("Thorax", "Shoulder", "Elbow", "Wrist", "Hand")]
-PARTS = ("Pelvis", *_LEGS, "Torso", "Spine", "Chest", "Neck", "Head", *_ARMS)
-
-
-def parts(*names: str) -> list[int]:
-    return [PARTS.index(name) for name in names]
-
-
-@dataclass(frozen=True)
-class HumanoidMeasures(Measures):
-    """By part, in the order of PARTS. In a part's own frame x is to the side, y up and z forward."""
-
-    heights: Array  # (n, 24)
-    upward: Array  # (n, 24, 3) the upward component of each of its axes
-    yaw: Array  # (n, 24) of its x axis
 
 
 def installed_xml() -> Path:
@@ -57,23 +46,23 @@ def _side_yaw(rotations: Array) -> Array:
     return np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
 
 
-class Humanoid:
-    name = "humanoid"
-    control_step = SUBSTEPS * TIMESTEP
+class Humanoid(Biped):
+    name, observation_size, own_tasks = "humanoid", OBSERVATION_SIZE, TASKS
 
-    def __init__(self, xml: str | Path | None = None, start: str = "Default") -> None:
-        if start not in STARTS:
-            raise unknown("start", start, STARTS)
+    def __init__(self, xml: str | Path | None = None, start: Start = "Perturbed") -> None:
+        if start not in get_args(Start):
+            raise unknown("start", start, get_args(Start))
         self.xml, self._start = Path(xml or installed_xml()), start
         try:
-            self.model = mujoco.MjModel.from_xml_path(str(self.xml))
+            model = mujoco.MjModel.from_xml_path(str(self.xml))
         except ValueError as error:
             raise InputError(f"cannot load the humanoid from {self.xml}: {error}") from error
-        names = tuple(self.model.body(i).name for i in range(1, self.model.nbody))
-        if names != PARTS or (self.model.nq, self.model.nu) != (76, 69):
+        names = tuple(model.body(i).name for i in range(1, model.nbody))
+        if names != PARTS or (model.nq, model.nu) != (76, 69):
             raise InputError(f"{self.xml} is not HumEnv's humanoid: it must have its 24 parts and 69 motors")
-        self.model.opt.timestep = TIMESTEP
-        self._stepper, self._data = Stepper(self.model, SUBSTEPS), mujoco.MjData(self.model)
+        model.opt.timestep = TIMESTEP
+        super().__init__(model, SUBSTEPS, Stepper323)
+        self._data = mujoco.MjData(model)
 
     def _fallen(self, random: np.random.Generator) -> tuple[Array, Array]:
         """Dropped from 1 m in a random orientation, then up to four random actions, drawn in HumEnv's order."""
@@ -84,17 +73,19 @@ class Humanoid:
         return qpos[0], qvel[0]
 
     def start(self, seeds: Sequence[int]) -> tuple[Array, Array]:
-        """`Default` is the same T-pose for every seed."""
+        """`Default` is HumEnv's one T-pose. `Perturbed` adds seeded noise to its joints and speeds."""
         qpos, qvel = np.zeros((len(seeds), self.model.nq)), np.zeros((len(seeds), self.model.nv))
         qpos[:, 2:5] = 0.94, np.cos(np.pi / 4), np.sin(np.pi / 4)
         for row, seed in enumerate(seeds):
             random = np.random.default_rng(seed)
-            if self._start == "Fall" or (self._start == "DefaultAndFall" and random.random() < FALL_CHANCE):
+            if self._start == "Perturbed":
+                noise = random.uniform(-JOINT_NOISE, JOINT_NOISE, self.model.nu)
+                qpos[row, 2] += CLEARANCE
+                qpos[row, 7:] = noise.clip(*self.model.jnt_range[1:].T)
+                qvel[row] = random.uniform(-SPEED_NOISE, SPEED_NOISE, self.model.nv)
+            elif self._start == "Fall" or (self._start == "DefaultAndFall" and random.random() < FALL_CHANCE):
                 qpos[row], qvel[row] = self._fallen(random)
         return qpos, qvel
-
-    def step(self, qpos: Array, qvel: Array, ctrl: Array) -> tuple[Array, Array]:
-        return self._stepper(qpos, qvel, ctrl)
 
     def _kinematics(self, qpos: Array, qvel: Array) -> tuple[Array, Array, Array, Array, Array]:
         """Each part's position, rotation, velocity and angular velocity, and the upper body's velocity."""
@@ -120,19 +111,26 @@ class Humanoid:
         linear = spatial[..., 3:] + np.cross(angular, positions - centre[:, None])
         return positions, rotations.reshape(count, -1, 3, 3), linear, angular, chest
 
-    def observe(self, qpos: Array, qvel: Array) -> Array:
+    def observations(self, states: States) -> Array:
         """The pelvis's height, then each part's place, two axes and velocities, turned by the pelvis's heading."""
+        qpos, qvel = states.qpos, states.qvel
         positions, rotations, linear, angular, _ = self._kinematics(qpos, qvel)
         axes = rotations[..., [0, 2]].swapaxes(2, 3).reshape(len(qpos), -1, 3)
         vectors = np.concatenate([positions[:, 1:] - positions[:, :1], axes, linear, angular], axis=1)
         heading = np.arctan2(rotations[:, 0, 1, 2], rotations[:, 0, 0, 2])
         return np.column_stack([positions[:, 0, 2], _unturned(vectors, heading).reshape(len(qpos), -1)])
 
-    def measure(self, qpos: Array, qvel: Array, ctrl: Array) -> HumanoidMeasures:
+    def states_from(self, observations: Array) -> States:
+        raise InputError("the humanoid's rewards need more than observations; give make_agent states=(qpos, qvel)")
+
+    def measures(self, states: States) -> HumanoidMeasures:
+        qpos, qvel = states.qpos, states.qvel
         positions, rotations, _, angular, chest_velocity = self._kinematics(qpos, qvel)
         heights, ankles, yaw = positions[..., 2], parts("L_Ankle", "R_Ankle"), _side_yaw(rotations)
         landmarks = positions[:, parts("Pelvis", "Head", "L_Knee", "R_Knee", "L_Hand", "R_Hand") + ankles]
         return HumanoidMeasures(
+            states,
+            self,
             pelvis_height=heights[:, 0],
             head_height=heights[:, PARTS.index("Head")],
             knee_heights=heights[:, parts("L_Knee", "R_Knee")],
@@ -141,8 +139,7 @@ class Humanoid:
             upright=rotations[:, PARTS.index("Chest"), 2, 1],
             velocity=chest_velocity,
             spin=np.einsum("nij,ni->nj", rotations[:, 0], angular[:, 0]),
-            ctrl=ctrl,
-            pose=_unturned(landmarks - positions[:, :1] * (1, 1, 0), yaw[:, 0]).reshape(len(qpos), -1),
+            landmarks=_unturned(landmarks - positions[:, :1] * (1, 1, 0), yaw[:, 0]).reshape(len(qpos), -1),
             heights=heights,
             upward=rotations[..., 2, :],
             yaw=yaw,

@@ -1,0 +1,175 @@
+"""An agent from a user's own functions and environment."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from intentlab import fingerprints
+from intentlab.agents.protocol import Agent, Inference, on_sphere
+from intentlab.arrays import Array
+from intentlab.bodies.base import Body
+from intentlab.bodies.batched import BatchedBody
+from intentlab.bodies.registry import as_body
+from intentlab.errors import InputError
+from intentlab.plugins import hash_plugin
+from intentlab.settings.editing import Timing
+from intentlab.states import States
+from intentlab.user_code import BatchFunction, as_array
+
+# Matrix products round differently for each size of batch, so `act` always gets this many rows. An episode then
+# does not depend on which others are played beside it.
+ACT_ROWS = 16
+BACKWARD_ROWS, PROBE_ROWS = 4096, 4
+
+
+def _table(given: Any, name: str, width: int, rows: int | None = None) -> Array:
+    """The user's array of one row a state, in double precision."""
+    try:
+        array = as_array(given).astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers, with one row a state ({error})") from error
+    if not array.ndim or len(array) < 2 or array[0].size != width or rows not in (None, len(array)):
+        raise InputError(f"{name} must have the shape ({rows or 'states'}, {width}), not {array.shape}")
+    if len(bad := np.flatnonzero(~np.isfinite(array.reshape(len(array), -1)).all(axis=1))):
+        raise InputError(f"{name} hold NaN or infinity, first in row {bad[0]}")
+    return array.reshape(len(array), width)
+
+
+def _inference_states(body: Body, observations: Any, actions: Any, states: Sequence[Any] | None) -> States:
+    if states is not None:
+        if not isinstance(body, BatchedBody) or not isinstance(states, tuple | list) or len(states) not in (2, 3):
+            raise InputError("states are (qpos, qvel) or (qpos, qvel, act), and go with a MuJoCo body")
+        widths = {"qpos": body.model.nq, "qvel": body.model.nv, "act": body.model.na}
+        known = body.states(**{n: _table(part, n, widths[n]) for n, part in zip(widths, states, strict=False)})
+        observations = body.observations(known) if observations is None else observations
+    elif observations is None:
+        raise InputError("make_agent needs observations: the states, such as a replay buffer's, that B is applied to")
+    seen = _table(observations, "observations", body.observation_size, None if states is None else len(known))
+    parts = (body.states_from(seen) if states is None else known).known | {"observation": seen}
+    if actions is not None:
+        parts["ctrl"] = _table(actions, "actions", body.action_size, len(seen))
+    return States(**parts)
+
+
+def _adapted(function: Callable, role: str) -> BatchFunction:
+    tensors = (one for one in fingerprints.held_by(function) if hasattr(type(one), "is_floating_point"))
+    return BatchFunction(function, role, like=next((one for one in tensors if one.is_floating_point()), None))
+
+
+class FunctionAgent(Agent):
+    def __init__(
+        self,
+        name: str,
+        body: Body,
+        states: States,
+        functions: tuple[Callable, Callable, Callable | None],
+        regression: bool,
+        action_repeat: int,
+    ) -> None:
+        self.name, self.body, self._states, self.state_count = name, body, states, len(states)
+        self._functions, self._regression, self.action_repeat = functions, regression, action_repeat
+        self._act, self._backward = _adapted(functions[0], "act"), _adapted(functions[1], "backward")
+        self._project = _adapted(functions[2], "project") if functions[2] else None
+        self._probed = states.observation[np.linspace(0, len(states) - 1, PROBE_ROWS).astype(int)]
+        self.z_size = self._embed(self._probed).shape[1]
+        self._behaviour = self._probe()
+        if changed := self._changed():
+            raise InputError(
+                f"{changed} gives two answers to one input; put the network in eval mode and return its mean action"
+            )
+        self._identity = self._identify()
+        body.simulate([0]).step(np.zeros(1, int), self._behaviour[0][:1])
+
+    def _probe(self) -> tuple[Array, Array]:
+        """What `act` and `backward` make of a few inference states."""
+        z = self.project(np.random.default_rng(0).normal(size=(PROBE_ROWS, self.z_size)))
+        return self.act(self._probed, z), self._embed(self._probed)
+
+    def _changed(self) -> str | None:
+        answers = zip((self._act, self._backward), self._behaviour, self._probe(), strict=True)
+        return next((function.label for function, then, now in answers if not np.allclose(then, now, 1e-4, 1e-5)), None)
+
+    def _identify(self) -> str:
+        """Of a function whose weights are out of Python's sight, its rounded answers stand in for them."""
+        arrays = [self._states.observation.astype(np.float32), np.array([self._regression])]
+        for function, answers in zip(self._functions, self._behaviour, strict=False):
+            arrays += list(filter(fingerprints.is_array, fingerprints.held_by(function))) or [answers.round(2) + 0.0]
+        return fingerprints.hash_arrays(arrays)
+
+    @property
+    def identity(self) -> str:
+        return self._identity
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        states = fingerprints.hash_arrays(part.astype(np.float32) for part in self._states.known.values())
+        answers = fingerprints.hash_arrays(one.round(2) + 0.0 for one in self._behaviour)
+        return super().hashes | {"code": hash_plugin(self._functions), "states": states, "answers": answers}
+
+    def check(self) -> None:
+        if changed := self._changed():
+            raise InputError(f"{changed} has changed since {self.name} was made; call make_agent again")
+
+    def act(self, observations: Array, z: Array) -> Array:
+        rows = np.arange(-(-len(z) // ACT_ROWS) * ACT_ROWS).reshape(-1, ACT_ROWS) % len(z)
+        seen, z, shape = observations.astype(np.float32), z.astype(np.float32), (ACT_ROWS, self.body.action_size)
+        return np.concatenate([self._act(seen[some], z[some], shape=shape) for some in rows])[: len(z)]
+
+    def _embed(self, observations: Array) -> Array:
+        chunks = np.array_split(observations.astype(np.float32), len(observations) // BACKWARD_ROWS + 1)
+        return np.concatenate([self._backward(chunk, shape=(len(chunk), None)) for chunk in chunks])
+
+    def inference(self, rows: Array) -> Inference:
+        """Where the user gave no actions, each state gets the one that the agent takes there for a random goal."""
+        states = self._states[rows]
+        backward = self._embed(states.observation)
+        if self._regression:
+            backward = backward @ np.linalg.pinv(backward.T @ backward / len(rows), hermitian=True)
+        if "ctrl" not in states.known:
+            z = self.project(np.random.default_rng(0).permutation(backward))
+            states = States(**states.known, ctrl=self.act(states.observation, z))
+        return Inference(states, backward)
+
+    def project(self, z: Array) -> Array:
+        if self._project is None:
+            return on_sphere(z)
+        projected, nonzero = z.astype(np.float32), z.any(axis=-1)
+        if len(vectors := projected[nonzero]):
+            projected[nonzero] = self._project(vectors, shape=vectors.shape)
+        return projected
+
+
+def make_agent(
+    env: Any,
+    act: Callable,
+    backward: Callable,
+    observations: Any = None,
+    *,
+    actions: Any = None,
+    states: Sequence[Any] | None = None,
+    project: Callable | None = None,
+    regression: bool = False,
+    episode_steps: int | None = None,
+    action_repeat: int = 1,
+    fixed_start: bool = False,
+    name: str | None = None,
+    env_kwargs: dict[str, Any] | None = None,
+    **more_env_kwargs: Any,
+) -> Agent:
+    """Make an agent from a policy `act(observations, z)` and a backward map `backward(observations)`.
+
+    Both take batches, as NumPy arrays or as torch tensors. `env` is a Gymnasium id, `dm_control/DOMAIN-TASK`, a body,
+    or a class or function that makes an environment, and gets any other keyword arguments. `observations` are the
+    inference states, and `actions` those that led to them. On a MuJoCo body, `states` may give (qpos, qvel) for them.
+
+    `project(z)` puts task vectors at the length that the agent was trained on, which is by default the square root of
+    their size. With `regression`, a vector is the least-squares fit of the reward by `backward`, as successor features
+    need. Unless it has a `fixed_start`, the environment must give different seeds different episodes.
+    """
+    timing = Timing(1 if episode_steps is None else episode_steps, action_repeat)
+    body = as_body(env, (env_kwargs or {}) | more_env_kwargs, episode_steps, fixed_start)
+    known = _inference_states(body, observations, actions, states)
+    name = name or f"{body.name}-agent"
+    return FunctionAgent(name, body, known, (act, backward, project), regression, timing.action_repeat)

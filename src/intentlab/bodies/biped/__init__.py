@@ -1,0 +1,1 @@
+"""What the walker and the humanoid share, as bodies with a head, a pelvis and two legs."""

@@ -1,0 +1,50 @@
+"""What rewards read from a biped."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.bodies.batched import BatchedBody
+from intentlab.states import Measures, States
+
+
+@dataclass(eq=False)
+class BipedMeasures(Measures):
+    """Measurements of n states, in metres, seconds and radians."""
+
+    states: States
+    body: BatchedBody
+    pelvis_height: Array  # (n,)
+    head_height: Array  # (n,)
+    knee_heights: Array  # (n, 2)
+    ankle_heights: Array  # (n, 2)
+    ankle_gap: Array  # (n,)
+    upright: Array  # (n,) the upward part of the chest's long axis
+    velocity: Array  # (n, axes) of the centre of mass; the last axis points up
+    spin: Array  # (n, axes) the pelvis's angular velocity, about the side-to-side axis first
+    landmarks: Array  # (n, features) where the parts are, whatever the place and heading
+
+    def __post_init__(self) -> None:
+        super().__init__(self.states, self.body.observations)
+
+    @property
+    def pose(self) -> Array:
+        return self.landmarks
+
+    @property
+    def summary(self) -> Array:
+        posture = [self.pelvis_height, self.head_height, self.upright, self.ankle_gap]
+        legs = [np.sort(self.knee_heights), np.sort(self.ankle_heights)]
+        return np.column_stack([*posture, *legs, self.velocity, self.spin])
+
+    @property
+    def contortion(self) -> Array:
+        """How far the joints are bent, and how far the body is upside down."""
+        hinges = self.body.model.jnt_qposadr[self.body.model.jnt_limited.astype(bool)]
+        return np.abs(self.qpos[:, hinges]).mean(axis=1) + np.maximum(-self.upright - 0.2, 0)
+
+    @property
+    def motion(self) -> Array:
+        """How fast it moves and turns, as one number: (n,)."""
+        return np.linalg.norm(self.velocity, axis=1) + 0.2 * np.linalg.norm(self.spin, axis=1)

@@ -1,0 +1,1 @@
+"""HumEnv's humanoid: its physics, measurements and tasks."""

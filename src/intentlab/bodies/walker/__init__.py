@@ -1,0 +1,1 @@
+"""The planar walker: its physics, measurements, tasks and costume."""
