@@ -1,6 +1,7 @@
 """Parity with the upstream packages, on a random model of S-1's shape."""
 
 import csv
+import dataclasses
 import json
 import shutil
 
@@ -159,3 +160,33 @@ def test_the_paper_preset_runs_on_a_few_pairs_and_is_not_passed_off_as_the_paper
     claims = [row for row in csv.DictReader((report / "tables" / "claims.csv").open()) if row["Paper"] == "IIP"]
     assert {row["Status"] for row in claims} == {"not run"}
     assert "not the paper&#39;s weights" in (report / "index.html").read_text()
+
+
+def test_a_run_of_upstreams_dm_control_example_loads_from_its_folder(tmp_path, cli):
+    from dm_control import suite
+    from metamotivo.fb import FBAgent, FBAgentConfig
+
+    env, steps = suite.load("walker", "walk", {"random": 0}, {"flat_observation": True}), []
+    env.reset()
+    for action in np.random.default_rng(0).uniform(-1, 1, (120, 6)):
+        now = env.step(action)
+        steps.append((now.observation["observations"], action, env.physics.get_state(), now.reward))
+    seen, actions, physics, rewards = map(np.array, zip(*steps, strict=True))
+    (data := tmp_path / "exorl" / "walker" / "rnd" / "buffer").mkdir(parents=True)
+    np.savez(data / "episode.npz", observation=seen, action=actions, physics=physics)
+    config = FBAgentConfig()
+    config.model.obs_dim, config.model.action_dim, config.model.norm_obs = 24, 6, False
+    config.model.archi.f.hidden_dim = config.model.archi.actor.hidden_dim = config.train.batch_size = 32
+    trainer, run = FBAgent(**dataclasses.asdict(config)), tmp_path / "run"
+    run.mkdir(), trainer.save(run / "checkpoint")
+    told = {"dataset_root": "exorl", "domain_name": "walker", "task_name": "walk", "dataset_expl_agent": "rnd"}
+    (run / "config.json").write_text(json.dumps(told))
+
+    assert cli("tasks", "--agent", run / "checkpoint")["tasks"] == ["stand", "walk", "run"]
+    agent = intentlab.load_agent(run)
+    z = trainer._model.reward_inference(torch.tensor(seen[1:]).float(), torch.tensor(rewards[1:, None]).float())
+    np.testing.assert_allclose(intentlab.embed("walk", agent=agent, weighting="plain"), z[0], atol=1e-4)
+    action = trainer.act(torch.tensor(seen[:1]).float(), z).detach()
+    np.testing.assert_allclose(agent.act(seen[:1], z.numpy()), action, atol=1e-5)
+    shutil.rmtree(data)
+    assert "give the training data's folder as buffer" in cli("rollout", "walk", "--agent", run, status=2)

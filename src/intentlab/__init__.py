@@ -27,6 +27,7 @@ _HOMES = {
     "devices": ["use_device"],
     "editing.saved": ["save_edit"],
     "envs.make": ["make_env"],
+    "envs.truths": ["register_truth"],
     "envs.vector": ["VecInferredReward"],
     "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
     "errors": ["InputError"],

@@ -13,7 +13,7 @@ from intentlab.errors import InputError
 from intentlab.states import States
 
 SLAB = 8192
-MAX_EPISODES = 500  # files of an ExORL buffer that are read
+MAX_EPISODES, MAX_STATES = 5000, 500_000  # that are read of an ExORL buffer, and kept
 
 
 class Buffer(Protocol):
@@ -81,7 +81,8 @@ class ExorlBuffer:
 
     @cached_property
     def _rows(self) -> Array:
-        return np.concatenate(list(map(self._episode, self._paths)))
+        random, share = np.random.default_rng(0), MAX_STATES // len(self._paths)
+        return np.concatenate([random.permutation(self._episode(path))[:share].copy() for path in self._paths])
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -10,7 +10,8 @@ import pandas as pd
 from intentlab.analysis.intervals import Bounds, Estimate, mean_interval
 from intentlab.arrays import Array
 from intentlab.envs.make import DEFAULT_TIME_LIMIT
-from intentlab.envs.names import ICONS, return_range
+from intentlab.envs.names import ICONS
+from intentlab.envs.truths import return_range
 from intentlab.training.spec import Run
 from intentlab.training.train import GoalEvaluation, Training
 

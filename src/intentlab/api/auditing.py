@@ -9,11 +9,13 @@ from intentlab.agents.protocol import Agent
 from intentlab.api import folders, workbench
 from intentlab.auditing import collect, recordings
 from intentlab.auditing.audit import audit_prompts, save_extremes
+from intentlab.auditing.evidence import Evidence
 from intentlab.auditing.postures import audit_postures
 from intentlab.auditing.ranking import Audit
 from intentlab.bodies.registry import BODIES
 from intentlab.envs import names
 from intentlab.envs.make import make_state_env
+from intentlab.envs.truths import environment_hashes
 from intentlab.errors import InputError
 from intentlab.goals.names import TEXT
 from intentlab.settings.editing import Embedding
@@ -22,7 +24,11 @@ from intentlab.vision.prompts import as_prompts
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.registry import load_encoder
 
-_gathered = lru_cache(maxsize=4)(collect.gather)
+
+@lru_cache(maxsize=4)
+def _gathered(name: str, encoder: Encoder, amount: Collection, window: int, plugin_code: str) -> Evidence:
+    """`plugin_code` is only there so that evidence is gathered again when the environment's truth changes."""
+    return collect.gather(name, encoder, amount, window)
 
 
 def audit(
@@ -66,7 +72,8 @@ def audit(
     else:
         make_state_env(name).close()
         encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])
-        result = audit_prompts(_gathered(names.canonical(name), encoder, amount, window), listed, encoder, window)
+        evidence = _gathered(names.canonical(name), encoder, amount, window, repr(environment_hashes(name)))
+        result = audit_prompts(evidence, listed, encoder, window)
     if folder:
         files.write_json(folder / "audit.json", {"format": "intentlab-audit", "version": 1} | files.plain(result))
         save_extremes(result, folder)

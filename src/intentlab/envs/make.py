@@ -10,6 +10,7 @@ from intentlab.envs import names
 from intentlab.envs.outside_mujoco import OutsideMujocoScene, first_view
 from intentlab.envs.paper_mujoco import VIEWS, PaperMujocoScene
 from intentlab.envs.scenes import CartPoleScene, SceneWrapper
+from intentlab.envs.truths import with_truth
 from intentlab.errors import InputError, unknown
 from intentlab.vision import gl
 
@@ -78,15 +79,18 @@ def _make(name: str, horizon: int | None, scenery: bool, max_size: int) -> Scene
     if name in names.ICONS:
         spec = EnvSpec(f"intentlab/{name}", "intentlab.envs.cartpole:CartPole", order_enforce=False)
         limit = int(horizon or CARTPOLE_TIME_LIMIT)
-        return CartPoleScene(gym.make(spec, limit, variant=name, terminates=horizon is None, **options))
+        return CartPoleScene(
+            with_truth(gym.make(spec, limit, variant=name, terminates=horizon is None, **options), name)
+        )
     with _unlimited(names.GYMNASIUM_IDS.get(name, name)) as probe:
         _check(probe, name, max_size)
         identifier, is_mujoco = probe.unwrapped.spec.id, isinstance(probe.unwrapped, MujocoEnv)  # type: ignore[union-attr]
         view = first_view(probe) if is_mujoco and name not in VIEWS else None
     if horizon is None:
-        env = gym.make(identifier, gym.spec(identifier).max_episode_steps or DEFAULT_TIME_LIMIT, **options)
+        limit = gym.spec(identifier).max_episode_steps or DEFAULT_TIME_LIMIT
+        env = with_truth(gym.make(identifier, limit, **options), name)
     else:
-        env = FixedHorizon(gym.make(identifier, -1, **options), horizon, steps_on=is_mujoco)
+        env = FixedHorizon(with_truth(gym.make(identifier, -1, **options), name), horizon, steps_on=is_mujoco)
     if not (isinstance(env.observation_space, gym.spaces.Box) and len(env.observation_space.shape) == 1):
         env = gym.wrappers.FlattenObservation(env)
     if view:

@@ -20,9 +20,3 @@ ICONS: dict[str, dict[str, float]] = {
 def canonical(name: str) -> str:
     """The paper's name for an environment that was given by its Gymnasium id."""
     return next((short for short, full in GYMNASIUM_IDS.items() if full == name), name)
-
-
-def return_range(name: str, horizon: int | None) -> tuple[float, float] | None:
-    """The least and the greatest true return, for the environments that pay 0 or 1 a step. Otherwise it is None."""
-    limit = {"CartPole-v1": 500, "InvertedPendulum-v5": 1000}.get(GYMNASIUM_IDS.get(name, name))
-    return None if limit is None else (0, horizon or limit)

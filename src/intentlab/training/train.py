@@ -8,7 +8,7 @@ from stable_baselines3.common.policies import BasePolicy
 
 from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.envs.episodes import Episode, frames, play
-from intentlab.envs.names import return_range
+from intentlab.envs.truths import return_range
 from intentlab.settings.rewards import Prompt
 from intentlab.training import evaluation
 from intentlab.training.evaluation import EpisodeSummary, Solved

@@ -1,0 +1,177 @@
+"""Plug-in files: what they register, how their code enters keys, and the example that ships."""
+
+import copy
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+import intentlab
+from intentlab import plugins
+from intentlab.agents import load
+from intentlab.bodies.registry import BODIES
+from intentlab.envs import truths
+from intentlab.goals.names import goal_hashes
+from intentlab.settings.editing import AgentSettings
+from intentlab.tasks.names import REGISTERED
+from intentlab.vision.video import read_video
+
+EXAMPLE = ROOT / "examples" / "point_mass"
+POINT_MASS = ("--agent", "point-mass", "--plugin", EXAMPLE / "plugin.py")
+PLUGIN = """
+import numpy as np, intentlab
+from outside import Line, REPLAY, backward
+GAIN = np.array([10.0])
+
+def act(observations, z):
+    return (GAIN * (np.linspace(-1, 1, 11)[z.argmax(axis=1), None] - observations)).clip(-1, 1)
+
+def left(observations, actions):
+    return observations[:, 0] < -0.3
+
+def beyond(edge):
+    return lambda observations, actions: observations[:, 0] > edge
+
+intentlab.register_body("line", lambda: Line(steps=40))
+intentlab.register_agent("liner", lambda: intentlab.make_agent("line", act, backward, REPLAY))
+intentlab.register_task("line", "left", left, description="go left")
+intentlab.register_task("liner", "near", beyond(0.3))
+intentlab.register_task("liner", "far", beyond(0.5))
+"""
+
+
+@pytest.fixture(autouse=True)
+def forget_plugins():
+    yield
+    for registry in (load.AGENTS, BODIES, truths.TRUTHS, *REGISTERED.values()):
+        registry._added.clear(), registry._files.clear()
+    plugins._loaded.clear()
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    return tmp_path / "mine.py"
+
+
+def test_commands_honour_a_plugins_body_agent_and_tasks(cli, plugin):
+    assert "--plugin" in cli("tasks", "--agent", "liner", status=2)
+    listed = cli("tasks", "--agent", "liner", "--plugin", plugin)
+    assert (listed["body"], listed["tasks"]) == ("line", ["left", "near", "far"])
+    assert listed["descriptions"] == {"left": "go left"}
+    result = cli("rollout", "near*far", "--agent", "liner", "--plugin", plugin)
+    assert result["returns"]["near*far"] > 30 and result["returns"]["left"] == 0 and result["video"] is None
+    assert "registered for 'liner', not for 'walker'" in cli("rollout", "near", "--plugin", plugin, status=2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("def left", "# A comment.\ndef left", set()),
+        ("< -0.3", "< -0.4", {"left"}),
+        ("beyond(0.5)", "beyond(0.6)", {"far"}),
+        ("[10.0]", "[10.001]", {"agent"}),
+        (".clip(-1, 1)", ".clip(-1.0001, 1)", {"agent"}),
+        ("steps=40", "steps=41", {"agent"}),
+        ("REPLAY))", "REPLAY[1:]))", {"agent"}),
+    ],
+)
+def test_a_change_to_a_plugin_changes_the_keys_of_just_what_it_reaches(plugin, old, new, changed):
+    def keys():
+        intentlab.load_plugins(plugin)
+        tasks = load.tasks_of(settings := AgentSettings("liner"))
+        return {"agent": load.agent_hashes(settings)} | {name: goal_hashes(tasks, [name]) for name in tasks.standard}
+
+    before = keys()
+    plugin.write_text(PLUGIN.replace(old, new))
+    assert {name for name, key in keys().items() if key != before[name]} == changed
+
+
+def test_the_weights_of_a_learnt_reward_are_in_its_key(plugin):
+    plugin.write_text(
+        "import numpy as np, intentlab, pathlib\n"
+        "W = np.load(pathlib.Path(__file__).with_name('w.npy'))\n"
+        "intentlab.register_task('walker', 'learnt', lambda seen, _: seen[:, :2] @ W)\n"
+    )
+    keys = []
+    for weights in ([1, 2], [1, 2], [1, 3]):
+        np.save(plugin.with_name("w.npy"), weights)
+        plugins._loaded.clear()
+        intentlab.load_plugins(plugin)
+        keys.append(goal_hashes(load.tasks_of(AgentSettings()), ["kneel*learnt"]))
+    assert keys[0] == keys[1] != keys[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\nimport nothing_of_the_kind", "raised ModuleNotFoundError (mine.py, line 2)"),
+        ("def f(:", "raised SyntaxError"),
+        ("raise SystemExit(3)", "raised SystemExit"),
+        ("import intentlab; intentlab.register_agent('walker', print)", "'walker' is a built-in agent"),
+        ("import intentlab; intentlab.register_task('walker', 'a b', print)", "a task name holds"),
+        ("import intentlab; intentlab.register_truth('Nowhere-v0', print)", "no 'Nowhere-v0'"),
+    ],
+)
+def test_a_plugin_that_fails_gives_one_message_that_names_it(cli, plugin, text, message):
+    plugin.write_text(text)
+    said = cli("rollout", "kneel", "--plugin", plugin, status=2)
+    assert f"the plug-in {plugin} failed to load" in said and message in said
+
+
+def test_other_faults_of_plugins_are_named(cli, plugin):
+    assert "no plug-in file nowhere.py" in cli("tasks", "--plugin", "nowhere.py", status=2)
+    twin = shutil.copy(plugin, plugin.with_name("twin.py"))
+    assert "already registered by" in cli("tasks", "--plugin", plugin, "--plugin", twin, status=2)
+    intentlab.register_agent("nothing", lambda: None)
+    assert "the factory of nothing must return" in cli("rollout", "x", "--agent", "nothing", status=2)
+
+
+@pytest.mark.parametrize(("name", "horizon"), [("CartPole-v1", None), ("Pendulum-v1", 5), ("InvertedPendulum", None)])
+def test_a_truth_replaces_an_environments_reward(name, horizon):
+    assert not truths.environment_hashes(name)
+    intentlab.register_truth(name, lambda observations, actions: observations[:, 0] + 10 * actions[:, 0])
+    env = intentlab.make_env(name, horizon)
+    env.reset(seed=0), env.action_space.seed(0)
+    for one in (copy.deepcopy(env), env):
+        observation, reward, *_ = one.step(action := env.action_space.sample())
+        assert reward == pytest.approx(observation[0] + 10 * np.ravel(action)[0], abs=1e-5)
+    assert truths.environment_hashes(name) and truths.return_range(name, horizon) is None
+
+
+def test_the_example_goes_to_its_goal_and_is_edited_to_keep_out_of_the_pond(cli):
+    assert len((EXAMPLE / "plugin.py").read_text().splitlines()) < 40
+    edit = cli("edit", "goal", "--avoid", "pond", *POINT_MASS)
+    (pond,), goal = edit["unwanted"], edit["wanted"]
+    assert edit["status"] == "edited" and goal["base"] > 65 and goal["edited"] > 0.9 * goal["base"]
+    assert pond["base"] > 10 and pond["edited"] < 0.5 * pond["base"] and edit["beliefs"][0]["base"][-1] > 0.9
+    frames = list(read_video(Path(edit["video"])))
+    assert frames[0].shape == (256, 512, 3) and (frames[0] != frames[-1]).any()
+    assert cli("rollout", edit["edit"], *POINT_MASS, "--no-video")["returns"] == {
+        "goal": goal["edited"],
+        "pond": pond["edited"],
+    }
+    assert intentlab.edit("goal", "pond", agent="point-mass").vector.tolist() == edit["vector"]
+
+
+def test_opening_an_edit_never_loads_a_plugin(cli, tmp_path):
+    edit = cli("edit", "goal", "--avoid", "pond", *POINT_MASS, "--no-video", "--no-observer", "--rounds", 0)
+    saved = Path(edit["edit"]).read_text()
+    (tmp_path / "plugin.py").write_text("open('ran', 'w')")
+    Path(edit["edit"]).write_text(json.dumps(json.loads(saved) | {"plugins": ["plugin.py"]}))
+    assert "made for the agent point-mass" in cli("rollout", edit["edit"], status=2)
+    assert "plugin.py" not in saved and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("updates", [20, pytest.param(15_000, marks=pytest.mark.slow)])
+def test_the_examples_script_trains_an_agent_that_the_plugin_loads(tmp_path, updates):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "example", ignore=shutil.ignore_patterns("*.safetensors"))
+    subprocess.run([sys.executable, folder / "train.py", str(updates)], check=True)
+    intentlab.load_plugins(folder / "plugin.py")
+    returns = intentlab.rollout("goal", agent="point-mass").returns
+    assert set(returns) == {"goal", "pond"} and (updates == 20 or returns["goal"] > 60)
