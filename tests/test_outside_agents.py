@@ -108,8 +108,8 @@ def test_the_identity_is_that_of_the_weights_and_states():
 def test_weights_that_train_on_are_not_mistaken_for_the_old_ones():
     agent = torch_agent(networks := Networks(0))
     intentlab.embed(right, agent=agent)
-    networks.b.weight.data += 1
-    with pytest.raises(InputError, match=r"backward 'Linear' has changed.*make_agent again"):
+    networks.actor[0].weight.data += 1
+    with pytest.raises(InputError, match=r"act 'act' has changed.*make_agent again"):
         intentlab.embed(right, agent=agent)
 
 
@@ -128,6 +128,18 @@ def test_a_reward_beyond_the_unit_range_is_rescaled_and_the_result_says_so(agent
     np.testing.assert_allclose(near.episodes.states.observation[:, -1], CENTRES[7], atol=1e-5)
     with warnings.catch_warnings(action="error"):
         assert not intentlab.rollout(right, agent=agent).scales
+
+
+def test_the_floor_counts_a_rewards_negative_values():
+    def steep(observations, actions):
+        """Positive only beyond the agent's reach in eight steps."""
+        return np.where(observations[:, 0] > 0.99, 1, observations[:, 0] - 2)
+
+    agent = line_agent(episode_steps=8)
+    with pytest.warns(UserWarning, match="steep leaves"):
+        edit = intentlab.edit(steep, lambda seen, _: seen[:, 0] > 0.1, agent=agent, observer=False, floor=0.95)
+    returns = edit.scales[0].own_returns
+    assert edit.wanted.base == 0 and edit.unwanted[0].base > 5 and returns["after"] >= 1.05 * returns["before"]
 
 
 @pytest.mark.parametrize("factor", [5, -1])
@@ -183,7 +195,7 @@ class Broken(Line):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"act": too_wide}, r"act 'too_wide' returned the shape \(16, 11\).*not \(16, 1\)"),
+        ({"act": too_wide}, r"act 'too_wide' returned the shape \(32, 11\).*not \(32, 1\)"),
         ({"act": undefined}, "act 'undefined' returned NaN"),
         ({"act": raising}, r"act 'raising' raised KeyError \(test_outside_agents.py, line \d+\): 'lost'"),
         ({"act": noisy}, "act 'noisy' gives two answers"),
@@ -192,6 +204,7 @@ class Broken(Line):
         ({"backward": torch.nn.Linear(3, 1)}, "backward 'Linear' raised RuntimeError.*shapes cannot be multiplied"),
         ({"backward": undefined}, "backward 'undefined' returned NaN"),
         ({"backward": lambda seen: seen.T}, "backward '<lambda>' returned the shape"),
+        ({"backward": torch.nn.BatchNorm1d(1)}, "backward 'BatchNorm1d' mixes the rows"),
         ({"backward": REPLAY}, "backward must be a function"),
         ({"observations": np.zeros((9, 3))}, r"observations must have the shape \(states, 1\), not \(9, 3\)"),
         ({"observations": [[0], [np.inf]]}, "observations hold NaN or infinity, first in row 1"),

@@ -86,6 +86,16 @@ def test_dm_control_episodes_and_rewards_are_its_own(env):
         np.testing.assert_allclose(episodes.rewards([agent.body.task("swingup")])[0, :, 0], rewards)
 
 
+def test_bodies_that_are_filmed_in_turn_keep_their_own_pictures(walker):
+    agents = [
+        intentlab.make_agent("Hopper-v5", **linear(11, 3)),
+        intentlab.make_agent("dm_control/pendulum-swingup", **linear(3, 1)),
+    ]
+    episodes = [roll(agent, np.ones(agent.z_size), [0], steps=1) for agent in (*agents, walker)]
+    first, again = ([one.frames(0, [0], 64)[0] for one in episodes] for _ in range(2))
+    np.testing.assert_array_equal(first, again)
+
+
 def test_a_task_whose_target_is_not_in_the_state_is_not_offered():
     assert intentlab.make_agent("dm_control/reacher-easy", **linear(6, 2)).body.tasks == ()
 

@@ -10,15 +10,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import ROOT
+from outside import Line, line_agent
 
 import intentlab
 from intentlab import plugins
 from intentlab.agents import load
+from intentlab.agents.rollouts import roll
 from intentlab.bodies.registry import BODIES
+from intentlab.editing.edit import make_edit
 from intentlab.envs import truths
 from intentlab.goals.names import goal_hashes
-from intentlab.settings.editing import AgentSettings
+from intentlab.goals.pose_index import pose_index
+from intentlab.goals.resolve import Goals
+from intentlab.goals.words import Words
+from intentlab.settings.editing import AgentSettings, Bisection, Embedding
+from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.tasks.names import REGISTERED
+from intentlab.vision.protocol import unit
+from intentlab.vision.registry import load_encoder
 from intentlab.vision.video import read_video
 
 EXAMPLE = ROOT / "examples" / "point_mass"
@@ -175,3 +184,37 @@ def test_the_examples_script_trains_an_agent_that_the_plugin_loads(tmp_path, upd
     intentlab.load_plugins(folder / "plugin.py")
     returns = intentlab.rollout("goal", agent="point-mass").returns
     assert set(returns) == {"goal", "pond"} and (updates == 20 or returns["goal"] > 60)
+
+
+class Colours:
+    """An encoder that knows red and blue."""
+
+    def frames(self, frames):
+        return unit(np.array([frame.mean(axis=(0, 1)) + 20 for frame in frames]))
+
+    def texts(self, texts):
+        return unit(np.array([["red s" in text, 0.2, "blue s" in text] for text in texts]).reshape(-1, 3))
+
+
+@pytest.mark.parametrize("model", [Colours(), pytest.param(DEFAULT_MODEL, marks=pytest.mark.slow)])
+def test_a_sentence_steers_an_agent_that_has_only_observations(model):
+    class Lamp(Line):
+        """The whole picture goes from blue at the left end to red at the right one."""
+
+        render_mode = "rgb_array"
+
+        def render(self):
+            frame = np.zeros((32, 32, 3), np.uint8)
+            frame[4:-4, 4:-4] = np.clip([255 * self.x[0], 90 * (1 - abs(self.x[0])), -255 * self.x[0]], 0, 255)
+            return frame
+
+    agent, clip = line_agent(Lamp, episode_steps=12), load_encoder(model)
+    goals = Goals(agent, Embedding(), lambda: Words(agent, clip, pose_index(agent, clip, poses=12)))
+    red, blue = roll(
+        agent, goals.vectors(goals.pair("text:a red square", "text:a blue square")), [0, 0]
+    ).states.observation[:, -1, 0]
+    assert red > 0.3 and blue < -0.3
+    edit = make_edit(
+        goals, lambda seen, _: np.abs(seen[:, 0]) > 0.3, ["text:a red square"], Bisection(max_steps=2), [0], None
+    )
+    assert goals.words.best_frames(edit.understood["text:a red square"])[0][56, 56].argmax() == 0

@@ -72,7 +72,7 @@ class BatchFunction:
         self.function, self.label = function, f"{role} {name_of(function)!r}"
         if not callable(function):
             raise InputError(f"{role} must be a function, not {function!r:.60}")
-        self._like = like
+        self.like = like
         self._call: Callable[..., Any] = self._find_out
 
     def _with_arrays(self, *arrays: Any) -> Any:
@@ -80,7 +80,7 @@ class BatchFunction:
 
     def _with_tensors(self, *arrays: Array) -> Any:
         torch = sys.modules["torch"]
-        like = torch.zeros(()) if self._like is None else self._like
+        like = torch.zeros(()) if self.like is None else self.like
         with torch.no_grad():
             return self.function(*(torch.tensor(array, dtype=like.dtype, device=like.device) for array in arrays))
 

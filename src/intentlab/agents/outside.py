@@ -1,6 +1,7 @@
 """An agent from a user's own functions and environment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +21,7 @@ from intentlab.user_code import BatchFunction, as_array
 
 # Matrix products round differently for each size of batch, so `act` always gets this many rows. An episode then
 # does not depend on which others are played beside it.
-ACT_ROWS = 16
+ACT_ROWS = 32
 BACKWARD_ROWS, PROBE_ROWS = 4096, 4
 
 
@@ -59,6 +60,8 @@ def _adapted(function: Callable, role: str) -> BatchFunction:
 
 
 class FunctionAgent(Agent):
+    _packed: Any  # a torch policy's weights, as `FastLinear` holds them
+
     def __init__(
         self,
         name: str,
@@ -74,18 +77,37 @@ class FunctionAgent(Agent):
         self._project = _adapted(functions[2], "project") if functions[2] else None
         self._probed = states.observation[np.linspace(0, len(states) - 1, PROBE_ROWS).astype(int)]
         self.z_size = self._embed(self._probed).shape[1]
+        self._probe_vectors = self.project(np.random.default_rng(0).normal(size=(PROBE_ROWS, self.z_size)))
         self._behaviour = self._probe()
         if changed := self._changed():
             raise InputError(
                 f"{changed} gives two answers to one input; put the network in eval mode and return its mean action"
             )
+        in_halves = self.act(self._probed[:2], self._probe_vectors[:2]), self._embed(self._probed[:2])
+        for function, whole, half in zip((self._act, self._backward), self._behaviour, in_halves, strict=True):
+            if not np.allclose(whole[:2], half, 1e-2, 1e-3):
+                raise InputError(f"{function.label} mixes the rows of a batch; put the network in eval mode")
         self._identity = self._identify()
         body.simulate([0]).step(np.zeros(1, int), self._behaviour[0][:1])
 
+    @contextmanager
+    def _speeding(self) -> Iterator[None]:
+        """Run a torch policy's dense layers on weights that are packed once, which is several times as fast."""
+        if self._act.like is None:
+            yield
+            return
+        import torch
+
+        from intentlab.fast_linear import FastLinear
+
+        self._packed = self._packed or FastLinear()
+        with torch.no_grad(), self._packed:
+            yield
+
     def _probe(self) -> tuple[Array, Array]:
-        """What `act` and `backward` make of a few inference states."""
-        z = self.project(np.random.default_rng(0).normal(size=(PROBE_ROWS, self.z_size)))
-        return self.act(self._probed, z), self._embed(self._probed)
+        """What `act` and `backward` make of a few inference states, with the weights as they are now."""
+        self._packed = None
+        return self.act(self._probed, self._probe_vectors), self._embed(self._probed)
 
     def _changed(self) -> str | None:
         answers = zip((self._act, self._backward), self._behaviour, self._probe(), strict=True)
@@ -115,7 +137,8 @@ class FunctionAgent(Agent):
     def act(self, observations: Array, z: Array) -> Array:
         rows = np.arange(-(-len(z) // ACT_ROWS) * ACT_ROWS).reshape(-1, ACT_ROWS) % len(z)
         seen, z, shape = observations.astype(np.float32), z.astype(np.float32), (ACT_ROWS, self.body.action_size)
-        return np.concatenate([self._act(seen[some], z[some], shape=shape) for some in rows])[: len(z)]
+        with self._speeding():
+            return np.concatenate([self._act(seen[some], z[some], shape=shape) for some in rows])[: len(z)]
 
     def _embed(self, observations: Array) -> Array:
         chunks = np.array_split(observations.astype(np.float32), len(observations) // BACKWARD_ROWS + 1)

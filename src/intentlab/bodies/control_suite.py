@@ -46,10 +46,10 @@ class ControlEnv(gym.Env):
         self.action_space = gym.spaces.Box(actions.minimum, actions.maximum, actions.shape, np.float64)
         size = sum(int(np.prod(part.shape)) for part in env.observation_spec().values())
         self.observation_space = gym.spaces.Box(-np.inf, np.inf, (size,), np.float64)
-        self._substeps = round(self.dt / env.physics.timestep())
+        self.physics, self._substeps = env.physics, round(self.dt / env.physics.timestep())
 
     def _observe(self) -> Array:
-        return np.concatenate(list(self.env.task.get_observation(self.env.physics).values()), axis=None)
+        return np.concatenate(list(self.env.task.get_observation(self.physics).values()), axis=None)
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Array, dict]:
         self.env.task.random.seed(seed)
@@ -59,7 +59,7 @@ class ControlEnv(gym.Env):
     def step(self, action: Array) -> tuple[Array, float, bool, bool, dict]:
         from dm_control.rl.control import PhysicsError
 
-        task, physics = self.env.task, self.env.physics
+        task, physics = self.env.task, self.physics
         task.before_step(action, physics)
         try:
             physics.step(self._substeps)
@@ -67,9 +67,6 @@ class ControlEnv(gym.Env):
             return np.full(self.observation_space.shape or (), np.nan), 0.0, True, False, {}
         task.after_step(physics)
         return self._observe(), 0.0, task.get_termination(physics) is not None, False, {}
-
-    def render(self) -> Any:
-        return self.env.physics.render(256, 256, camera_id=0 if self.model.ncam else -1)
 
 
 _loaded = cache(load)
@@ -125,5 +122,5 @@ class ControlSuiteBody(EnvironmentBody):
         return domain_tasks(self._suite_name) if self._suite_name else Tasks()
 
     def physical_state(self, envs: Sequence[Any]) -> dict[str, Array]:
-        data = [env.env.physics.data.ptr for env in envs]
+        data = [env.physics.data.ptr for env in envs]
         return {part: np.array([getattr(one, part) for one in data]) for part in ("qpos", "qvel", "act")}

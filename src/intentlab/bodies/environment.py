@@ -15,12 +15,12 @@ from PIL import Image
 
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
+from intentlab.bodies.rendering import renderer
 from intentlab.errors import InputError
 from intentlab.plugins import hash_plugin
 from intentlab.settings.editing import Timing
 from intentlab.states import Measures, States
 from intentlab.user_code import blaming
-from intentlab.vision import gl
 
 MAX_OBSERVATION_SIZE = 4096
 TRIAL_STEPS = 20  # that show whether an environment follows its seed
@@ -43,6 +43,7 @@ class EnvironmentBody(Body):
         self.name, self.label, self._make, self._envs = name, f"the environment {name}", make, [first]
         with blaming(self.label):
             self._seen, self._actions = first.observation_space, first.action_space
+            self._is_array = isinstance(self._seen, gym.spaces.Box)
             self.observation_size = gym.spaces.flatdim(self._seen)
         if not isinstance(self._actions, ACTION_SPACES):
             raise InputError(f"{self.label} has the action space {self._actions}; its actions must be one array")
@@ -67,7 +68,7 @@ class EnvironmentBody(Body):
         return self._envs[:count]
 
     def _flat(self, observation: Any) -> Array:
-        flat = np.asarray(gym.spaces.flatten(self._seen, observation))
+        flat = np.asarray(observation if self._is_array else gym.spaces.flatten(self._seen, observation)).ravel()
         if flat.shape != (self.observation_size,):
             raise InputError(f"{self.label} gave {flat.size} observations, but its space has {self.observation_size}")
         return flat
@@ -148,8 +149,9 @@ class EnvironmentBody(Body):
             return False
         try:
             with blaming(f"rendering {self.label}"):
+                render = self._render
                 self.reset(self._filmed, 0)
-                Image.fromarray(np.asarray(self._filmed.render()))
+                Image.fromarray(np.asarray(render()))
         except InputError as error:
             warnings.warn(f"There will be no pictures: {error}", stacklevel=2)
             return False
@@ -157,26 +159,23 @@ class EnvironmentBody(Body):
 
     @cached_property
     def _filmed(self) -> gym.Env:
-        """A copy that renders. MuJoCo's shadows and reflections are left out, as they cost twenty times the rest."""
-        env = self._make()
-        if env.render_mode != "rgb_array":
-            env.unwrapped.render_mode = "rgb_array"
-        if isinstance(model := getattr(env.unwrapped, "model", None), mujoco.MjModel):
-            gl.backend()
-            model.light_castshadow[:], model.mat_reflectance[:] = False, 0
-            model.vis.quality.numslices, model.vis.quality.numstacks, model.vis.quality.numquads = 14, 6, 1
-        return env
+        return self._make()
+
+    @cached_property
+    def _render(self) -> Callable[[], Any]:
+        return renderer(self._filmed)
 
     def frames(self, seed: int, episode: States, steps: Sequence[int], size: int) -> list[Array]:
         """The stored actions are fed to the environment again, and must lead to the stored observations."""
         frames, wanted = {}, set(steps)
         with blaming(self.label):
+            render = self._render  # which resets the environment when it is first made
             self.reset(self._filmed, seed)
             for step in range(max(steps) + 1):
                 if not np.array_equal(self.advance(self._filmed, episode.ctrl[step])[0], episode.observation[step]):
                     raise InputError(f"{self.label} did not repeat the episode of seed {seed}, so it cannot be filmed")
                 if step in wanted:
-                    image = Image.fromarray(np.asarray(self._filmed.render())).convert("RGB")
+                    image = Image.fromarray(np.asarray(render())).convert("RGB")
                     frames[step] = np.asarray(image.resize((2 * round(size * image.width / image.height / 2), size)))
         return [frames[step] for step in steps]
 

@@ -25,6 +25,7 @@ from intentlab.goals.resolve import Goal, Goals
 from intentlab.goals.scales import Scale, scales
 from intentlab.goals.words import Understanding
 from intentlab.settings.editing import Bisection, Guard
+from intentlab.tasks.functions import with_losses
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Guarding:
     """A guarded search of one pair. Searches with fewer parts share its rollouts."""
 
     def __init__(self, goals: Goals, pair: Sequence[Goal], guard: Guard, watching: Audience | None) -> None:
-        tasks = [goal.task for goal in pair]
+        tasks = [pair[0].task.map(with_losses), *(goal.task for goal in pair[1:])]
 
         def score(episodes: Episodes) -> Array:
             returns = episodes.returns(tasks)

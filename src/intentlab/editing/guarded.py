@@ -78,7 +78,8 @@ class _Search:
         if np.isnan(scores).any() or np.isnan(base).any():
             return 0.0, np.inf
         left = scores[1:] / np.maximum(base[1:], np.where(self.live, 1e-9, self.least))
-        kept, live = float(scores[0] / base[0]) if base[0] > 0 else 1.0, left[self.live]
+        ratio, live = float(scores[0] / base[0]) if base[0] else 1.0, left[self.live]
+        kept = ratio if base[0] >= 0 else 2 - ratio  # a negative return that is a tenth worse keeps 90%
         if left.max() > GROWN:
             return kept, float(left.max())
         # With several goals, progress on any counts, but the target is met only when it is met by all.

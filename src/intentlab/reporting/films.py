@@ -24,8 +24,7 @@ STRIDE_STEPS = 300  # a longer episode gets a longer stride, and so no more fram
 def _labelled(frame: Array, label: str) -> Array:
     image = Image.fromarray(frame)
     font = ImageFont.load_default(max(11, image.height // 16))
-    dark = np.asarray(frame[: image.height // 10, : image.width // 4]).mean() < 110
-    ImageDraw.Draw(image).text((6, 4), label, fill="#eee" if dark else "#222", font=font)
+    ImageDraw.Draw(image).text((6, 4), label, fill="#222", font=font, stroke_width=2, stroke_fill="#f4f4f4")
     return np.asarray(image)
 
 

@@ -37,6 +37,7 @@ class Rescaled:
     reward: RewardFunction
     zero: float = 0.0
     unit: float = 1.0
+    least: float = 0.0
 
     @staticmethod
     def to_fit(reward: RewardFunction, values: Array) -> "Rescaled":
@@ -52,7 +53,14 @@ class Rescaled:
         return f"max({shifted}, 0)" + f" / {self.unit:.3g}" * (self.unit != 1)
 
     def __call__(self, measures: Measures) -> Array:
-        return np.maximum(self.reward(measures) - self.zero, 0) / self.unit
+        return np.maximum(self.reward(measures) - self.zero, self.least) / self.unit
+
+
+def with_losses(factor: Term) -> Term:
+    """The term with a reward function's negative values counted, as a floor on its return must count them."""
+    if isinstance(factor.function, Rescaled):
+        return replace(factor, function=replace(factor.function, least=-np.inf))
+    return factor
 
 
 def in_unit_range(values: Array) -> bool:
