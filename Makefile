@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: all setup lint test test-slow lock
+.PHONY: all setup lint test test-slow rule-graph lock
 
 all: setup
 	$(BIN)/snakemake
@@ -28,6 +28,10 @@ test: lint
 
 test-slow: setup
 	$(BIN)/pytest -m slow
+
+# Needs Graphviz. `tred` leaves out an edge where a longer path implies it.
+rule-graph: setup
+	$(BIN)/snakemake --rulegraph dot | tred | dot -Tsvg -Grankdir=LR -Nfontsize=13 > docs/rules.svg
 
 lock:
 	$(BIN)/pip freeze --exclude-editable > requirements.lock

@@ -1,6 +1,7 @@
 from snakemake.utils import min_version
 
-from intentlab.pipeline.snakefile import Study
+from intentlab.workflow.stages import keep_stages_current
+from intentlab.workflow.study import Study, ancient_copy
 
 min_version("9.27")
 study = Study(workflow, config)
@@ -9,15 +10,23 @@ study = Study(workflow, config)
 report: "workflow/report/workflow.rst"
 
 
-wildcard_constraints:
-    key="[0-9a-f]{16}",
+# An output's path holds its key, so file times mean nothing, and a `dvc pull` reruns nothing.
+inputflags:
+    ancient_copy,
 
 
-# Not ancient(): behind a job that is redone after a kill, Snakemake would never look at the missing inputs.
+onstart:
+    study.start()
+
+
+onsuccess:
+    study.finish()
+    keep_stages_current(study)
+
+
 rule all:
-    default_target: True
     input:
-        study.records(study.plan.full_report),
+        study.whole_report,
 
 
 include: "workflow/rules/common.smk"
@@ -28,3 +37,9 @@ include: "workflow/rules/auditing.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/targets.smk"
+
+
+# Rules of your own. `intentlab upgrade` leaves them alone.
+for own in sorted(Path("workflow/own").glob("*.smk")):
+
+    include: str(own)

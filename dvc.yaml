@@ -1,20 +1,98 @@
-# DVC versions the default preset, and Snakemake decides what to compute. Other presets are in presets/dvc.yaml.
+# DVC versions each part of the default preset, and Snakemake decides what to compute.
+# `intentlab stages` writes these stages from the rules, and every build keeps them current. It leaves yours alone.
 stages:
   keys:
-    desc: Hash the parameters, code, weights and library versions that each result depends on.
-    cmd: python -m intentlab.pipeline default keys
+    meta: written by `intentlab stages`
+    cmd: intentlab stages
     always_changed: true
     outs:
-      - reports/default/keys.json: {cache: false, persist: true}
-  build:
+      - reports/default/keys/agent: {cache: false, persist: true}
+      - reports/default/keys/editing: {cache: false, persist: true}
+      - reports/default/keys/cases: {cache: false, persist: true}
+      - reports/default/keys/words: {cache: false, persist: true}
+      - reports/default/keys/audits: {cache: false, persist: true}
+      - reports/default/keys/published: {cache: false, persist: true}
+      - reports/default/keys/fixed_horizon: {cache: false, persist: true}
+      - reports/default/keys/report: {cache: false, persist: true}
+  agent:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=agent
+    deps:
+      - reports/default/keys/agent
+    params: [agent, clip, embedding, observer, words.poses]
+    outs:
+      - data/default/results/agent: {persist: true}
+      - data/default/records/agent: {persist: true}
+  editing:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=editing
+    deps:
+      - reports/default/keys/editing
+      - data/default/results/agent
+    params: [agent, bisection, embedding, evaluation, guarded, observer, pairs, video]
+    outs:
+      - data/default/results/editing: {persist: true}
+      - data/default/records/editing: {persist: true}
+  cases:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=cases
+    deps:
+      - reports/default/keys/cases
+      - data/default/results/agent
+    params: [agent, bisection, cases, clip, embedding, evaluation, guarded, observer, video, words.poses]
+    outs:
+      - data/default/results/cases: {persist: true}
+      - data/default/records/cases: {persist: true}
+  words:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=words
+    deps:
+      - reports/default/keys/words
+      - data/default/results/agent
+    params: [agent, clip, collection.episodes, collection.seed, collection.segments, embedding, evaluation, words]
+    outs:
+      - data/default/results/words: {persist: true}
+      - data/default/records/words: {persist: true}
+  audits:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=audits
+    deps:
+      - reports/default/keys/audits
+    params: [audits, clip, collection]
+    outs:
+      - data/default/results/audits: {persist: true}
+      - data/default/records/audits: {persist: true}
+  published:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=published
+    deps:
+      - reports/default/keys/published
+    params: [clip, studies, training]
+    outs:
+      - data/default/results/published: {persist: true}
+      - data/default/records/published: {persist: true}
+  fixed_horizon:
+    meta: written by `intentlab stages`
+    cmd: snakemake --config part=fixed_horizon
+    deps:
+      - reports/default/keys/fixed_horizon
+    params: [clip, studies, training]
+    outs:
+      - data/default/results/fixed_horizon: {persist: true}
+      - data/default/records/fixed_horizon: {persist: true}
+  report:
+    meta: written by `intentlab stages`
     cmd: snakemake
     deps:
-      - reports/default/keys.json
-    params:
-      - params.yaml:
+      - reports/default/keys/report
+      - data/default/results/editing
+      - data/default/results/cases
+      - data/default/results/words
+      - data/default/results/audits
+      - data/default/results/published
+      - data/default/results/fixed_horizon
     outs:
-      - data/default/results: {persist: true}
-      - data/default/records: {persist: true}
+      - data/default/records/report: {persist: true}
       - reports/default/index.html: {persist: true}
       - reports/default/pages: {persist: true}
       - reports/default/tables: {cache: false, persist: true}
@@ -25,7 +103,6 @@ stages:
       - reports/default/edits_guarded.csv: {cache: false, persist: true}
     metrics:
       - reports/default/metrics.json: {cache: false, persist: true}
-
 plots:
   - Unwanted return:
       template: scatter

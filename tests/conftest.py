@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from hypothesis import settings
 
 import intentlab
 from intentlab.cli.main import main
-from intentlab.pipeline import template
+from intentlab.workflow import template
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -17,6 +18,16 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parents[1]
 REFERENCE = Path(os.environ.get("INTENTLAB_REFERENCE", ROOT.parent / "shared" / "reference"))
 HOSTILE = '=1+1 <script>alert("x")</script> \\input{a} $(touch pwned) `id` ../../x | 猫 a person sitting'
+IDLE = "Nothing to be done"
+TWO_PAIRS = """\
+pairs: {tasks: [move-ego-0-0, move-ego-0-1], per_task: 1, seed: 7}
+embedding: {samples: null}
+bisection: {max_steps: 3, search_seeds: 1}
+guarded: null
+observer: null
+evaluation: {seeds: [0]}
+video: {size: 64, stride: 50}
+"""
 
 
 class Study:
@@ -40,15 +51,25 @@ class Study:
     def build(self, *more):
         return self.run("snakemake", *more, "--config", "preset=smoke")
 
-    def change(self, old, new):
-        path = self.folder / "params.yaml"
+    def change(self, old, new, file="params.yaml"):
+        path = self.folder / file
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
 
     def finished(self, preset="smoke"):
-        """When each job's record was written."""
-        records = (self.folder / "data" / preset / "records").glob("*/*.json")
-        return {f"{path.parent.name}/{path.stem}": json.loads(path.read_text())["finished"] for path in records}
+        """When each job was computed, by its name."""
+        records = (json.loads(path.read_text()) for path in self.folder.glob(f"data/{preset}/records/**/[!.]*.json"))
+        return {record["name"]: record["finished"] for record in records if "name" in record}
+
+    def rules_run_since(self, before, preset="smoke"):
+        return {name.split("/")[1] for name, _ in self.finished(preset).items() - before.items()}
+
+    def verify(self, *more, status=0):
+        return json.loads(self.run("intentlab", "verify", "--json", *more, status=status))
+
+    def contents(self, *folders):
+        found = (path for folder in folders for path in (self.folder / folder).rglob("*"))
+        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in found if path.is_file()}
 
     def tables(self, preset="smoke"):
         report = self.folder / "reports" / preset
@@ -74,6 +95,23 @@ def smoke(tmp_path_factory):
     built.change("prompts: [keep the pole upright., ", f"prompts: [keep the pole upright., {json.dumps(HOSTILE)}, ")
     built.build()
     return built
+
+
+@pytest.fixture(scope="session")
+def _two_pairs(tmp_path_factory):
+    built = Study(tmp_path_factory.mktemp("two") / "study")
+    template.lay_out(built.folder)
+    (built.folder / "params.yaml").write_text(TWO_PAIRS)
+    built.output = built.run("snakemake")
+    return built
+
+
+@pytest.fixture
+def two_pairs(_two_pairs, tmp_path):
+    """A built study that leaves out every section that it can. It needs no image model, and rebuilds in seconds."""
+    copy = Study(shutil.copytree(_two_pairs.folder, tmp_path / "two pairs"))
+    copy.output = _two_pairs.output
+    return copy
 
 
 @pytest.fixture

@@ -2,8 +2,9 @@ import pytest
 from conftest import ROOT
 
 import intentlab
-from intentlab.config.load import load_params
-from intentlab.pipeline.plan import make_plan
+from intentlab.settings.editing import Guard
+from intentlab.settings.params import load_params
+from intentlab.workflow.checks import check_params
 
 CLEAN = (ROOT / "params.yaml").read_text()
 
@@ -51,8 +52,9 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
         ("  per_task: 3", "\tper_task: 3", "line 18: not valid YAML"),
         ("quickgelu/openai", "quickgleu/openai", "'ViT-B-32-quickgelu/openai'"),
         ("- a bowl of soup", "- " + "soup " * 80, "limit of 77 tokens"),
-        ("start: Default", "start: Fall", "the walker takes none"),
+        ("start: null", "start: Fall", "walker takes none"),
         ("revision: null", "revision: 2026-13-01", "not valid YAML"),
+        ("per_task: 3", "per_task: true", "pairs.per_task is True: a number is needed"),
         ("version: 1", "version: 2", "version is 2"),
         (
             "tasks: null",
@@ -70,8 +72,43 @@ def test_a_mistake_is_named_before_any_work(tmp_path, old, new, message):
     assert old in CLEAN
     (tmp_path / "params.yaml").write_text(CLEAN.replace(old, new, 1))
     with pytest.raises(intentlab.InputError) as caught:
-        make_plan(tmp_path)
+        check_params(load_params(tmp_path / "params.yaml"))
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+        + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 20)),
+        "m0: &m0 {x: 1}\n" + "".join(f"m{n}: &m{n} {{<<: [*m{n - 1}, *m{n - 1}]}}\n" for n in range(1, 40)),
+        "cases: &itself [*itself]",
+        "cases: " + "[" * 5000 + "]" * 5000,
+    ],
+    ids=["aliases", "merges", "a loop", "depth"],
+)
+def test_a_small_file_that_stands_for_a_huge_one_is_refused_before_it_is_built(tmp_path, text):
+    with pytest.raises(intentlab.InputError, match="over 200,000 values or 30 levels"):
+        load(tmp_path, text)
+
+
+def test_one_range_serves_the_file_python_and_the_command(tmp_path, cli):
+    with pytest.raises(intentlab.InputError) as in_file:
+        load(tmp_path, "guarded: {rounds: 201}")
+    with pytest.raises(intentlab.InputError) as in_python:
+        intentlab.edit("kneel", "bow", rounds=201)
+    messages = (
+        str(in_file.value),
+        str(in_python.value),
+        cli("edit", "kneel", "--avoid", "bow", "--rounds", 201, status=2),
+    )
+    assert all(message.endswith("rounds is 201, but must be at most 200") for message in messages)
+
+
+def test_a_section_that_is_left_out_has_its_defaults_and_a_part_is_not_asked_for(tmp_path):
+    params = load(tmp_path, "guarded: {floor: 0.8}")
+    assert params.guarded == Guard(floor=0.8, target=0.5) and params.evaluation.seeds == (0, 1, 2, 3, 4)
+    assert not (params.pairs or params.cases or params.audits or params.studies or params.papers)
 
 
 def test_snakemake_gives_that_one_message_and_refuses_overrides(study):

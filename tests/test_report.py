@@ -52,7 +52,16 @@ def test_a_reader_sorts_filters_opens_a_pair_and_plays_its_video(page):
     page.wait_for_function("document.querySelector('video').currentTime > 0.2")
     assert page.locator(".plot img").evaluate("image => image.naturalWidth") > 0
     page.get_by_role("link", name="provenance", exact=True).first.click()
-    assert page.locator(".job:target h3").inner_text().startswith("edit_section/")
+    assert page.locator(".job:target h3").inner_text().startswith("editing/edit_section/")
+
+
+def test_a_figure_shows_its_seeds_weights_and_parameters(page):
+    basis = page.locator("#editing .plot ~ .basis").first
+    assert "Weights: walker (6ea3761c4b34)" in basis.inner_text()
+    assert "pairs.seed 42" in basis.inner_text() and "evaluation.seeds 0, 1" in basis.inner_text()
+    basis.locator("summary").click()
+    assert basis.locator("dt:text-is('bisection.max_steps') + dd").inner_text() == "6"
+    assert "ViT-B-32-quickgelu/openai" in page.locator("#audits .basis").first.inner_text()
 
 
 def test_a_hostile_prompt_stays_text_and_nothing_overflows_a_phone(page):

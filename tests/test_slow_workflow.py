@@ -8,11 +8,18 @@ import subprocess
 import sys
 import sysconfig
 import time
+from dataclasses import replace
 
 import pytest
 from conftest import ROOT, Study
+from ruamel.yaml import YAML
 
-from intentlab.pipeline.plan import make_plan
+from intentlab import files
+from intentlab.provenance.layout import Layout
+from intentlab.provenance.records import Ledger
+from intentlab.settings.params import load_params
+from intentlab.workflow import verify
+from intentlab.workflow.parse import parse_study
 
 pytestmark = pytest.mark.slow
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -27,22 +34,16 @@ def twin(smoke, folder, **environment):
 
 def as_default(study):
     """Makes the smoke settings the default preset's, which is the one that the root dvc.yaml builds."""
-    from ruamel.yaml import YAML
-
-    from intentlab.config.load import load_params
-
-    YAML().dump(
-        load_params(study.folder / "params.yaml", "smoke").model_dump() | {"presets": {"smoke": None}},
-        study.folder / "params.yaml",
-    )
+    params = files.plain(load_params(study.folder / "params.yaml", "smoke"))
+    YAML().dump(params | {"presets": {"smoke": None}}, study.folder / "params.yaml")
 
 
 def test_one_core_and_an_empty_cache_give_the_same_results_as_two(smoke, tmp_path):
     alone = twin(smoke, tmp_path / "alone", INTENTLAB_CACHE=str(tmp_path / "cache"))
     alone.build("--cores", "1")
     assert alone.tables() == smoke.tables()
-    for record in smoke.folder.glob("data/smoke/records/*/*.json"):
-        if record.parent.name != "report":
+    for record in smoke.folder.glob("data/smoke/records/**/*.json"):
+        if "report" not in record.parts:
             again = alone.folder / record.relative_to(smoke.folder)
             assert json.loads(again.read_text())["files"] == json.loads(record.read_text())["files"], record
 
@@ -76,17 +77,14 @@ def test_one_seed_fewer_leaves_no_trace(smoke, tmp_path):
 
 
 def test_recomputing_agrees_and_catches_a_forgery_with_matching_hashes(smoke, tmp_path):
-    from intentlab import files
-    from intentlab.pipeline import verify
-
     study = Study(shutil.copytree(smoke.folder, tmp_path / "copy"))
     assert "3 recomputed: all sound" in study.run("intentlab", "verify", "--recompute", "3", "--seed", "0")
-    plan = make_plan(study.folder, "smoke")
-    job = next(job for job in plan.jobs.values() if job.rule == "survey")
-    forged, record = plan.layout.result(job.name) / "result.json", files.read_json(plan.layout.record(job.name))
+    layout = Layout("smoke", study.folder)
+    record = Ledger(layout).record(next(name for name in layout.recorded() if "/survey/" in name))
+    forged = layout.result(record.name) / "survey.json"
     files.write_json(forged, files.read_json(forged) | {"returns": [300]})
-    files.write_json(plan.layout.record(job.name), record | {"files": {"result.json": files.sha256(forged)}})
-    assert [problem.kind for problem in verify._recompute(job, plan)] == ["altered"]
+    matching = replace(record, files={"survey.json": files.sha256(forged)})
+    assert [problem.kind for problem in verify.recomputed(matching, layout)] == ["altered"]
 
 
 def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
@@ -95,9 +93,9 @@ def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
     study.run("snakemake")
     built = study.finished("default")
     study.run("dvc", "repro")
-    others = study.folder / "presets" / "dvc.yaml"
-    others.write_text(others.read_text().replace("foreach: []", "foreach: [smoke]"))
-    study.run("dvc", "repro", "presets/dvc.yaml:build@smoke")
+    study.run("intentlab", "stages", "--preset", "smoke")
+    study.change("/reports/smoke/\n", "", ".gitignore")
+    study.run("dvc", "repro", "presets/smoke/dvc.yaml")
     assert study.finished("default") == built and study.finished() and "didn't change" in study.run("dvc", "repro")
     study.run("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "shelf"))
     study.run("git", "add", "--all")
@@ -110,8 +108,8 @@ def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
     assert "Nothing to be done" in clone.run("snakemake") and "didn't change" in clone.run("dvc", "repro")
     assert "index.html" in clone.run("dvc", "plots", "show")
     clone.run("dvc", "exp", "run", "-S", "bisection.target=2e-05")
-    rerun = {name.partition("/")[0] for name in clone.finished("default").keys() - built.keys()}
-    assert rerun == {"bisect", "evaluate", "film", "edit_section", "report"}
+    searches = {"bisect", "bisect_held_out", "evaluate", "film", "tables"}
+    assert clone.rules_run_since(built, "default") == searches | {"edit_section", "case_section", "report"}
     assert "bisection.target" in clone.run("dvc", "params", "diff")
     assert "editing." in clone.run("dvc", "metrics", "diff", "--all")
     assert clone.finished() == study.finished()
@@ -131,10 +129,10 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     user.environment["PATH"] = f"{tmp_path / 'env' / 'bin'}{os.pathsep}{user.environment['PATH']}"
     user.run("pip", "install", "--no-deps", "--ignore-installed", str(package))
     assert str(packages) in user.run("python", "-c", "import intentlab; print(intentlab.__file__)")
-    assert "edited" in user.run("intentlab", "edit", "move-ego-low-0-0", "--avoid", "kneel", "--seeds", "0")
-    assert "verdict" in user.run(
-        "intentlab", "audit", "CartPole", "--prompt", "a pole", "--episodes", "4", "--segments", "8"
-    )
+    edit = json.loads(user.run("bash", "-c", "intentlab edit move-ego-low-0-0 --avoid kneel --json 2>/dev/null"))
+    assert edit["status"] == "edited" and edit["unwanted"][0]["edited"] < 0.55 * edit["unwanted"][0]["base"]
+    audit = "intentlab audit CartPole --prompt 'a pole' --episodes 12 --segments 8 --json 2>/dev/null"
+    assert json.loads(user.run("bash", "-c", audit))["prompts"][0]["published"]["kendall_tau"] > 0.9
     user.run("intentlab", "init", "mine")
     user.folder = tmp_path / "mine"
     shutil.copy(smoke.folder / "params.yaml", user.folder)
@@ -145,9 +143,9 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     assert user.tables("default") == smoke.tables()
 
 
-def test_the_committed_results_match_the_code():
-    plan, keys = make_plan(ROOT), json.loads((ROOT / "reports" / "default" / "keys.json").read_text())
-    assert keys["report"] == plan.full_report.key
-    for preset in ("default", "paper"):
-        recorded = json.loads((ROOT / "reports" / preset / "provenance.json").read_text())["records"]
-        assert {name for name in recorded if not name.startswith("report/")} <= make_plan(ROOT, preset).jobs.keys()
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_the_committed_results_match_the_code(preset, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    study, recorded = parse_study(preset), json.loads((ROOT / "reports" / preset / "provenance.json").read_text())
+    (report,) = (record for record in recorded["records"].values() if record["rule"] == "report")
+    assert study.report_on([name.partition("/")[0] for name in report["inputs"]]) == report.get("name")

@@ -2,109 +2,84 @@
 
 import csv
 import json
-import resource
+import re
 import shutil
-import subprocess
+from collections import defaultdict
+from statistics import mean
 
 import pytest
-from conftest import Study
+from conftest import IDLE, ROOT, Study
 
-from intentlab.pipeline.rules import FUNCTIONS
-
-IDLE = "Nothing to be done"
+BACKBONE = {"sample_pairs", "embed", "bisect", "evaluate", "tables", "score", "monotonicity", "train"}
 
 
-@pytest.fixture
-def built(smoke, tmp_path):
-    return Study(shutil.copytree(smoke.folder, tmp_path / "copy"))
+def rows(folder, pattern):
+    return [row for path in sorted(folder.glob(pattern)) for row in csv.DictReader(path.open())]
 
 
-def verify(study, *more, status=0):
-    return json.loads(study.run("intentlab", "verify", "--json", *more, status=status))
-
-
-def rules_run_since(study, before):
-    return {name.partition("/")[0] for name, _ in study.finished().items() - before.items()}
-
-
-def test_every_rule_but_the_trainer_ran_and_a_second_run_has_nothing_to_do(smoke, cli):
-    assert rules_run_since(smoke, {}) == set(FUNCTIONS) - {"train_walker"}
-    assert IDLE in smoke.build("--cores", "8")
-    report = smoke.folder / "reports" / "smoke"
-    metrics = json.loads((report / "metrics.json").read_text())["editing"]
-    for method in ("published", "bisection", "guarded"):
-        counts = cli("tables", report / f"edits_{method}.csv")
-        assert all(counts[name] == metrics[method][name] for name in ("pairs", "live", "clean", "harmed", "no_drop"))
-    bisection, guarded = (list(csv.DictReader((report / f"edits_{m}.csv").open())) for m in ("bisection", "guarded"))
-    assert [row["base_unwanted_mean"] for row in bisection] == [row["base_unwanted_mean"] for row in guarded]
+def test_every_rule_but_the_trainer_ran_and_a_second_run_has_nothing_to_do(smoke):
+    rules = re.findall(r"(?m)^rule (\w+):\n    \"", "".join(p.read_text() for p in ROOT.glob("workflow/rules/*.smk")))
+    assert BACKBONE < smoke.rules_run_since({}) == set(rules) - {"train_walker"}
+    assert IDLE in smoke.build("--cores", "8") and smoke.verify()["ok"]
     assert not list(smoke.folder.rglob("pwned")) and not list(smoke.folder.rglob(".partial-*"))
 
 
-def test_why_leads_from_a_figure_to_the_parameters_and_weights(smoke, tmp_path):
+def test_the_counts_follow_from_the_returns_of_each_seed(smoke):
+    results, report = smoke.folder / "data/smoke/results/editing", smoke.folder / "reports/smoke"
+    pairs = [(row["wanted"], row["unwanted"]) for row in rows(results, "sample_pairs/*/pairs.csv")]
+    seeds = defaultdict(list)
+    for row in rows(results, "bisect/*/*/*/returns.csv") + rows(results, "evaluate/*/*/*/returns.csv"):
+        seeds[row["method"], row["wanted"], row["unwanted"]].append(row)
+    metrics = json.loads((report / "metrics.json").read_text())["editing"]
+    for method in ("published", "bisection", "guarded"):
+        live = clean = harmed = 0
+        for pair, shown in zip(pairs, rows(report, f"edits_{method}.csv"), strict=True):
+            own = seeds[method, *pair]
+            means = {name: mean(float(row[name]) for row in own) for name in own[0] if "_" in name}
+            assert [row["seed"] for row in own] == ["0", "1"]
+            assert {name: float(shown[f"{name}_mean"]) for name in means} == pytest.approx(means, abs=0.006)
+            if means["base_unwanted"] >= 15:
+                kept = means["edited_wanted"] >= 0.9 * means["base_wanted"]
+                live, harmed = live + 1, harmed + (not kept)
+                clean += kept and means["edited_unwanted"] <= 0.55 * means["base_unwanted"]
+        assert live and (live, clean, harmed) == tuple(metrics[method][name] for name in ("live", "clean", "harmed"))
+
+
+def test_why_leads_from_a_figure_to_the_sampling_seed_the_parameters_and_the_weights(smoke, tmp_path):
     sent = Study(shutil.copytree(smoke.folder / "reports" / "smoke", tmp_path / "sent"))
     for study, path in ((smoke, "reports/smoke/figures/iip_figure3.png"), (sent, "figures/iip_figure3.png")):
         chain = json.loads(study.run("intentlab", "why", path, "--json"))["chain"]
-        search = next(record for record in chain if record["rule"] == "bisect")
-        assert chain[0]["rule"] == "edit_section" and "train" not in {record["rule"] for record in chain}
-        assert search["params"]["settings"]["max_steps"] == 6 and len(search["models"]["agent"]["identity"]) == 64
+        by_rule = {record["rule"]: record for record in chain}
+        search = by_rule["bisect"]
+        assert chain[0]["rule"] == "edit_section" and "train" not in by_rule
+        assert by_rule["sample_pairs"]["params"]["pairs"]["seed"] == 42
+        assert search["params"]["bisection"]["max_steps"] == 6 and len(search["models"]["agent"]["identity"]) == 64
         assert search["libraries"]["mujoco"] and search["seconds"] > 0 and search["device"].startswith(("cpu", "cuda"))
     assert "e6d1bd77" in smoke.run("intentlab", "why", "reports/smoke/tables/audits.csv")
-    assert "train/" in sent.run("intentlab", "why", "metrics.json")
+    assert "published/train/" in sent.run("intentlab", "why", "metrics.json")
     (sent.folder / "metrics.json").write_text("{}")
     assert "altered" in sent.run("intentlab", "why", "metrics.json", status=2)
 
 
-def test_damage_is_named_and_then_repaired(built):
-    tables, results = built.tables(), built.folder / "data" / "smoke" / "results"
-    assert verify(built)["ok"]
-    (vectors,), (labels,) = results.glob("embed/*/z.safetensors"), results.glob("label/*/labels.safetensors")
-    vectors.write_bytes(vectors.read_bytes()[:-4] + b"oops")
-    labels.unlink()
-    (built.folder / "reports" / "smoke" / "edits_guarded.csv").write_text("better numbers")
-    assert "a real run will rebuild it" in built.build("--dry-run")
-    found = {(problem["kind"], problem["path"].rpartition("/")[2]) for problem in verify(built, status=1)["problems"]}
-    assert found == {("altered", "z.safetensors"), ("missing", "labels.safetensors"), ("altered", "edits_guarded.csv")}
-    built.build()
-    assert verify(built)["ok"] and built.tables() == tables
-
-
-def test_a_changed_target_is_stale_then_reruns_only_the_edits_and_changing_back_costs_nothing(built):
-    before, tables = built.finished(), built.tables()
-    built.change("{max_steps: 6,", "{target: 2e-05, max_steps: 6,")
-    problems = verify(built, status=1)["problems"]
-    assert {problem["kind"] for problem in problems} == {"stale"} and "parameter settings" in problems[0]["detail"]
-    built.build()
-    assert rules_run_since(built, before) == {"bisect", "evaluate", "film", "edit_section", "report"}
-    assert len(built.finished()) == len(before) and built.tables() != tables
-    built.change("{target: 2e-05, max_steps: 6,", "{max_steps: 6,")
-    built.build()
-    assert rules_run_since(built, before) == {"report"} and built.tables() == tables
-
-
-def test_a_write_that_fails_gives_a_clear_error_and_no_result(built):
-    (record,) = built.folder.glob("data/smoke/records/embed/*.json")
-    record.unlink()
-    shutil.rmtree(built.folder / "data" / "store")
-
-    def no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
-    job = built.start(
-        "python",
-        "-m",
-        "intentlab.pipeline",
-        "smoke",
-        f"embed/{record.stem}",
-        stderr=subprocess.PIPE,
-        preexec_fn=no_room,
+def test_a_study_of_audits_alone_takes_them_from_the_store_and_reports_nothing_else(smoke, study):
+    shutil.copytree(smoke.folder / "data/store", study.folder / "data/store")
+    (study.folder / "params.yaml").write_text(
+        "clip: {sha256: e6d1bd7789aa45192b3bf90570a789b478bae1b74ebcce7eddd908e83a2b7c31}\n"
+        "collection: {episodes: 4, max_steps: 30, segments: 16, segment_length: 4, teacher_rounds: 3}\n"
+        "audits: [{env: CartPole-v1, prompts: [keep the pole upright.]}]\n"
     )
-    assert job.communicate()[1].startswith("error: ") and job.returncode == 2
-    assert not record.exists() and not list(built.folder.rglob(".partial-*"))
+    study.run("snakemake")
+    assert study.rules_run_since(smoke.finished(), "default") == {"monotonicity", "audit_section", "report"}
+    assert {row["Paper"] for row in rows(study.folder, "reports/default/tables/claims.csv")} == {"InfeRL"}
+    assert "walker" not in (study.folder / "reports/default/index.html").read_text()
 
 
-def test_snakemakes_own_report(built):
-    built.build("--report", "made.html")
-    assert "iip_table1" in (built.folder / "made.html").read_text()
+def test_the_dag_is_labelled_in_words_and_the_docs_show_the_rules(smoke):
+    dag = smoke.build("--dag", "dot")
+    assert all(label in dag for label in ("seed: 1", "env: CartPole", "prompt: keep-the-pole-upright-"))
+    assert not re.search(r"[0-9a-f]{16}", dag)
+    drawn = set(re.findall(r">(\w+)</text>", (ROOT / "docs/rules.svg").read_text()))
+    assert set(re.findall(r'label = "(\w+)', dag)) <= drawn, "run `make rule-graph`"
 
 
 def test_init_overwrites_nothing_and_doctor_passes(study, cli):

@@ -1,71 +1,87 @@
-# Find the agent, and record the hashes of its files.
-use rule base as agent with:
-    input:
-        unpack(study.inputs("agent", ancient)),
+AGENT = step(
+    "agents.agent", "agent", params=["agent"], hashes=agent_hashes(P.agent) | goal_hashes(TASKS, TASKS.standard)
+)
+
+
+rule agent:
+    """Find the agent, and record the hashes of its weights."""
     output:
-        result=directory(study.result("agent")),
-        record=study.record("agent"),
+        description=AGENT / "agent.json",
     log:
-        study.log("agent"),
+        AGENT.log / "agent.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=1000,
+        mem_mb=AGENT_MB,
         runtime=30,
+    params:
+        **AGENT.params,
+    script:
+        STEP
 
 
-# Equation 3: a task vector for each goal.
-use rule base as embed with:
+POSES = step("agents.index_poses", "agent", params=["clip", "words.poses"], after=[AGENT], hashes=CLIP_HASHES)
+
+
+rule index_poses:
+    """Encode a varied set of the agent's poses, by which sentences and images become goals."""
     input:
-        unpack(study.inputs("embed", ancient)),
+        agent=rules.agent.output.description,
     output:
-        result=directory(study.result("embed")),
-        record=study.record("embed"),
+        pose_index=POSES / "index.json",
     log:
-        study.log("embed"),
+        POSES.log / "poses.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=2500,
+        mem_mb=AGENT_MB + CLIP_MB,
         runtime=10,
-        gpu=study.agent_gpus,
+        gpu=study.gpu,
+    params:
+        **POSES.params,
+    script:
+        STEP
 
 
-# Plan for each goal, and calibrate the likelihood.
-use rule base as fit_observer with:
+OBSERVER = step("agents.fit_observer", "agent", params=["observer", "embedding"], after=[AGENT])
+
+
+rule fit_observer:
+    """Plan for each standard task, as the observer's model of it."""
     input:
-        unpack(study.inputs("fit_observer", ancient)),
+        agent=rules.agent.output.description,
     output:
-        result=directory(study.result("fit_observer")),
-        record=study.record("fit_observer"),
+        plans=OBSERVER / "plans.safetensors",
     log:
-        study.log("fit_observer"),
+        OBSERVER.log / "observer.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=1500,
+        mem_mb=AGENT_MB + 1000,
         runtime=15,
-        gpu=study.agent_gpus,
+        gpu=AGENT_GPU,
+    params:
+        **OBSERVER.params,
+    script:
+        STEP
 
 
-# Roll out every standard task, and show it to the observer.
-use rule base as survey with:
-    input:
-        unpack(study.inputs("survey", ancient)),
+PLANS = rules.fit_observer.output.plans if P.observer else []
+WALKER = step("walker.train_walker", "walker", params=["walker_training"])
+
+
+rule train_walker:
+    """Train the built-in agent. Only the target `walker` asks for it."""
     output:
-        result=directory(study.result("survey")),
-        record=study.record("survey"),
+        description=WALKER / "agent.json",
     log:
-        study.log("survey"),
-    resources:
-        mem_mb=1000,
-        runtime=5,
-        gpu=study.agent_gpus,
-
-
-# Train the built-in agent. Only the target `walker` asks for it.
-use rule base as train_walker with:
-    input:
-        unpack(study.inputs("train_walker", ancient)),
-    output:
-        result=directory(study.result("train_walker")),
-        record=study.record("train_walker"),
-    log:
-        study.log("train_walker"),
+        WALKER.log / "walker.log",
+    conda:
+        CONDA
     resources:
         mem_mb=2000,
         runtime=240,
+    params:
+        **WALKER.params,
+    script:
+        STEP

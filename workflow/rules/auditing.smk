@@ -1,41 +1,96 @@
-# Random episodes, or graded segments of one length.
-use rule base as collect with:
-    input:
-        unpack(study.inputs("collect", ancient)),
+# `{part}` is `audits`, or a study that audits its own prompts. The store lets them share equal results.
+ENVS = Items("env", map(canonical, P.environments), reads=behind_env, sections=["plugins"])
+AUDITS = Items("prompts", all_audits(), name=lambda one: f"{len(one.prompts)} prompts")
+PROMPTS = Items(
+    "prompt", (one for audit in AUDITS.values() for one in audit.singly), name=lambda one: one.prompts[0].text
+)
+COLLECT = step("auditing.collect", "{part}", params=["collection"], env=ENVS)
+
+
+rule collect:
+    """Whole episodes of a random policy, or graded segments of one length."""
     output:
-        result=directory(study.result("collect")),
-        record=study.record("collect"),
+        trajectories=COLLECT / "{env}/{kind}/trajectories.safetensors",
     log:
-        study.log("collect"),
+        COLLECT.log / "{env}/{kind}.log",
+    conda:
+        CONDA
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        **COLLECT.params,
+    script:
+        STEP
 
 
-# Render the trajectories and encode them with CLIP.
-use rule base as encode with:
+ENCODE = step("auditing.encode", "{part}", params=["clip"], after=[COLLECT], hashes=CLIP_HASHES, env=ENVS)
+
+
+rule encode:
+    """Render the trajectories, and encode their frames."""
     input:
-        unpack(study.inputs("encode", ancient)),
+        trajectories=rules.collect.output.trajectories,
     output:
-        result=directory(study.result("encode")),
-        record=study.record("encode"),
+        embeddings=ENCODE / "{env}/{kind}/embeddings.safetensors",
     log:
-        study.log("encode"),
+        ENCODE.log / "{env}/{kind}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=CLIP_MB + 500,
         runtime=15,
-        gpu=study.gpus,
+        gpu=study.gpu,
+    params:
+        **ENCODE.params,
+    script:
+        STEP
 
 
-# Monotonicity, controls and verdicts.
-use rule base as audit with:
+SCORE = step("auditing.score", "{part}", params=["clip"], after=[ENCODE], audit=PROMPTS)
+
+
+rule score:
+    """One prompt's score of each episode and segment, beside those of unrelated prompts."""
     input:
-        unpack(study.inputs("audit", ancient)),
+        trajectories=expand(rules.collect.output.trajectories, kind=["episodes", "segments"], allow_missing=True),
+        embeddings=expand(rules.encode.output.embeddings, kind=["episodes", "segments"], allow_missing=True),
     output:
-        result=directory(study.result("audit")),
-        record=study.record("audit"),
+        scores=SCORE / "{env}/{prompt}/scores.csv",
     log:
-        study.log("audit"),
+        SCORE.log / "{env}/{prompt}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=CLIP_MB + 500,
         runtime=5,
+    params:
+        **SCORE.params,
+    script:
+        STEP
+
+
+MONOTONICITY = step("auditing.monotonicity", "{part}", after=[SCORE], audit=AUDITS)
+# A study called `monotonicity`, as the paper preset has, keeps that name as its target.
+JUDGING = "monotonicity" + "_of_prompts" * any(one.name == "monotonicity" for one in P.studies)
+
+
+rule monotonicity:
+    """Section 4.1 of the InfeRL paper, the controlled metric, and each prompt's verdict."""
+    name:
+        JUDGING
+    input:
+        scores=lambda wildcards: scores_of(wildcards, AUDITS.of(wildcards)),
+    output:
+        result=MONOTONICITY / "{env}/{prompts}/audit.json",
+    log:
+        MONOTONICITY.log / "{env}/{prompts}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        **MONOTONICITY.params,
+    script:
+        STEP

@@ -1,72 +1,243 @@
-# Algorithm 1, for a batch of pairs.
-use rule base as bisect with:
+GOALS = (P.pairs and P.pairs.tasks) or TASKS.standard
+COUNT = len(GOALS) * P.pairs.per_task if P.pairs else 0
+BATCH, GUARDED_BATCH = 32, 4  # pairs a job
+BATCHES, WITH_POSES = batches(f"1-{COUNT}", BATCH), [POSES] * sees(GOALS)
+EDITING_MB = AGENT_MB + 1200 + CLIP_MB * sees(GOALS)
+
+PAIRS = step("editing.sample_pairs", "editing", params=["pairs"], after=[AGENT])
+
+
+rule sample_pairs:
+    """Draw a few unwanted goals for each wanted one."""
     input:
-        unpack(study.inputs("bisect", ancient)),
+        agent=rules.agent.output.description,
     output:
-        result=directory(study.result("bisect")),
-        record=study.record("bisect"),
+        drawn=PAIRS / "pairs.csv",
     log:
-        study.log("bisect"),
+        PAIRS.log / "pairs.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=1500,
-        runtime=30,
-        gpu=study.agent_gpus,
+        mem_mb=500,
+        runtime=5,
+    params:
+        **PAIRS.params,
+    script:
+        STEP
 
 
-# The guarded search and its ablation.
-use rule base as guard with:
+EMBED = step(
+    "editing.embed",
+    "editing",
+    params=["embedding", "pairs.tasks"],
+    after=[AGENT, *WITH_POSES],
+    hashes=goal_hashes(TASKS, GOALS),
+)
+
+
+rule embed:
+    """Equation 3 of the IIP paper: a task vector for each goal."""
     input:
-        unpack(study.inputs("guard", ancient)),
+        agent=rules.agent.output.description,
+        pose_index=poses_for(GOALS),
     output:
-        result=directory(study.result("guard")),
-        record=study.record("guard"),
+        vectors=EMBED / "seed-{seed}/vectors.safetensors",
     log:
-        study.log("guard"),
+        EMBED.log / "seed-{seed}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=2500,
-        runtime=30,
-        gpu=study.agent_gpus,
-
-
-# Score the edits on one seed that no search saw.
-use rule base as evaluate with:
-    input:
-        unpack(study.inputs("evaluate", ancient)),
-    output:
-        result=directory(study.result("evaluate")),
-        record=study.record("evaluate"),
-    log:
-        study.log("evaluate"),
-    resources:
-        mem_mb=2500,
+        mem_mb=EDITING_MB,
         runtime=10,
-        gpu=study.agent_gpus,
+        gpu=AGENT_GPU,
+    params:
+        **EMBED.params,
+    script:
+        STEP
 
 
-# Before-and-after videos.
-use rule base as film with:
+BISECT = step("editing.bisect", "editing", params=["bisection"], after=[PAIRS, EMBED])
+
+
+rule bisect:
+    """Algorithm 1 as published: a search on one seed, scored on that same seed."""
     input:
-        unpack(study.inputs("film", ancient)),
+        agent=rules.agent.output.description,
+        pose_index=poses_for(GOALS),
+        pairs=rules.sample_pairs.output.drawn,
+        vectors=lambda wildcards: vectors_for(wildcards.seed),
     output:
-        result=directory(study.result("film")),
-        record=study.record("film"),
+        returns=BISECT / "seed-{seed}/pairs-{batch}/returns.csv",
+        searches=BISECT / "seed-{seed}/pairs-{batch}/searches.json",
     log:
-        study.log("film"),
+        BISECT.log / "seed-{seed}/pairs-{batch}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=1500,
-        runtime=15,
+        mem_mb=EDITING_MB,
+        runtime=30,
+        gpu=AGENT_GPU,
+    params:
+        **BISECT.params,
+    script:
+        STEP
 
 
-# One named edit, with its video and filmstrip.
-use rule base as case with:
+HELD_OUT = step("editing.bisect_held_out", "editing", params=["bisection"], after=[PAIRS, EMBED])
+
+
+rule bisect_held_out:
+    """Algorithm 1 on seeds of its own, so that the evaluation seeds are new to it."""
     input:
-        unpack(study.inputs("case", ancient)),
+        agent=rules.agent.output.description,
+        pose_index=poses_for(GOALS),
+        pairs=rules.sample_pairs.output.drawn,
+        vectors=[vectors_for(seed) for seed in reserved("search", 0, P.bisection.search_seeds)],
     output:
-        result=directory(study.result("case")),
-        record=study.record("case"),
+        searches=HELD_OUT / "pairs-{batch}/searches.json",
     log:
-        study.log("case"),
+        HELD_OUT.log / "pairs-{batch}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=EDITING_MB,
+        runtime=30,
+        gpu=AGENT_GPU,
+    params:
+        **HELD_OUT.params,
+    script:
+        STEP
+
+
+OBSERVED = bool(P.guarded) and P.guarded.objective == "observer"
+GUARD = step(
+    "editing.guard",
+    "editing",
+    params=["guarded", "embedding"],
+    after=[PAIRS, *WITH_POSES, *[OBSERVER] * OBSERVED],
+    hashes=goal_hashes(TASKS, GOALS),
+)
+
+
+rule guard:
+    """The guarded search, and its ablations."""
+    input:
+        agent=rules.agent.output.description,
+        pose_index=poses_for(GOALS),
+        pairs=rules.sample_pairs.output.drawn,
+        plans=PLANS if OBSERVED else [],
+    output:
+        searches=GUARD / "pairs-{batch}/searches.json",
+    log:
+        GUARD.log / "pairs-{batch}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=EDITING_MB,
+        runtime=30,
+        gpu=AGENT_GPU,
+    params:
+        **GUARD.params,
+    script:
+        STEP
+
+
+EVALUATE = step("evaluation.evaluate", "editing", params=["embedding"], after=[HELD_OUT, GUARD, OBSERVER])
+
+
+rule evaluate:
+    """Score the edits on one seed that no search saw."""
+    input:
+        agent=rules.agent.output.description,
+        pose_index=poses_for(GOALS),
+        plans=PLANS,
+        vectors=lambda wildcards: vectors_for(wildcards.seed),
+        held_out=rules.bisect_held_out.output.searches,
+        guarded=lambda wildcards: guarded_searches(wildcards.batch),
+    output:
+        returns=EVALUATE / "seed-{seed}/pairs-{batch}/returns.csv",
+        explained=EVALUATE / "seed-{seed}/pairs-{batch}/explained.json",
+        episodes=EVALUATE / "seed-{seed}/pairs-{batch}/episodes.safetensors",
+    log:
+        EVALUATE.log / "seed-{seed}/pairs-{batch}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=EDITING_MB,
+        runtime=10,
+        gpu=AGENT_GPU,
+    params:
+        **EVALUATE.params,
+    script:
+        STEP
+
+
+FILM = step("evaluation.film", "editing", params=["video"], after=[EVALUATE])
+
+
+rule film:
+    """Videos of the very episodes that were scored."""
+    input:
+        agent=rules.agent.output.description,
+        episodes=rules.evaluate.output.episodes,
+    output:
+        videos=FILM / "seed-{seed}/pairs-{batch}/videos.json",
+    log:
+        FILM.log / "seed-{seed}/pairs-{batch}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=AGENT_MB + 1000,
         runtime=15,
-        gpu=study.agent_gpus,
+    params:
+        **FILM.params,
+    script:
+        STEP
+
+
+SURVEY = step("evaluation.survey", "editing", params=["embedding"], after=[EMBED, OBSERVER])
+
+
+rule survey:
+    """Roll out every standard task, and show it to the observer."""
+    input:
+        agent=rules.agent.output.description,
+        plans=PLANS,
+        vectors=lambda wildcards: vectors_for(wildcards.seed),
+    output:
+        returns=SURVEY / "seed-{seed}/survey.json",
+    log:
+        SURVEY.log / "seed-{seed}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=AGENT_MB + 1000,
+        runtime=5,
+        gpu=AGENT_GPU,
+    params:
+        **SURVEY.params,
+    script:
+        STEP
+
+
+TABLES = step("tables.tables", "editing", params=["evaluation"], after=[BISECT, EVALUATE])
+
+
+rule tables:
+    """Every pair's returns on every seed, their means, and the IIP paper's tables."""
+    input:
+        published=expand(rules.bisect.output.returns, seed=SEEDS, batch=BATCHES),
+        evaluated=expand(rules.evaluate.output.returns, seed=SEEDS, batch=BATCHES),
+    output:
+        returns=TABLES / "returns.csv",
+    log:
+        TABLES.log / "tables.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        **TABLES.params,
+    script:
+        STEP

@@ -1,106 +1,166 @@
-# Tables and figures of the edits.
-use rule base as edit_section with:
+EDIT_SECTION = step(
+    "sections.edit_section",
+    "editing",
+    params=["guarded", "bisection", "evaluation"],
+    after=[TABLES, FILM, SURVEY],
+    hashes=PUBLISHED,
+)
+
+
+rule edit_section:
+    """Tables, figures and pages of the edited pairs."""
     input:
-        unpack(study.inputs("edit_section", ancient)),
+        agent=rules.agent.output.description,
+        returns=rules.tables.output.returns,
+        published=expand(rules.bisect.output.searches, seed=SEEDS, batch=BATCHES),
+        held_out=expand(rules.bisect_held_out.output.searches, batch=BATCHES),
+        searched=guarded_searches(f"1-{COUNT}"),
+        explained=expand(rules.evaluate.output.explained, seed=SEEDS, batch=BATCHES),
+        videos=expand(rules.film.output.videos, seed=SEEDS[0], batch=BATCHES),
+        surveys=expand(rules.survey.output.returns, seed=SEEDS),
     output:
-        result=report(
-            directory(study.result("edit_section")),
-            patterns=["tables/{name}.csv", "figures/{name}.png"],
-            caption="../report/section.rst",
-            category="edit_section",
-        ),
-        record=study.record("edit_section"),
+        section=EDIT_SECTION / "section.json",
     log:
-        study.log("edit_section"),
+        EDIT_SECTION.log / "section.log",
+    conda:
+        CONDA
     resources:
         mem_mb=1500,
         runtime=15,
+    params:
+        **EDIT_SECTION.params,
+    script:
+        STEP
 
 
-# Of the named cases.
-use rule base as case_section with:
+CASE_SECTION = step("sections.case_section", "cases", params=["guarded", "bisection"], after=[CASE], gathers=[CASES])
+
+
+rule case_section:
+    """The same of the named cases."""
     input:
-        unpack(study.inputs("case_section", ancient)),
+        agent=rules.agent.output.description,
+        cases=expand(rules.case.output.result, case=list(CASES)),
     output:
-        result=report(
-            directory(study.result("case_section")),
-            patterns=["tables/{name}.csv", "figures/{name}.png"],
-            caption="../report/section.rst",
-            category="case_section",
-        ),
-        record=study.record("case_section"),
+        section=CASE_SECTION / "section.json",
     log:
-        study.log("case_section"),
+        CASE_SECTION.log / "section.log",
+    conda:
+        CONDA
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        **CASE_SECTION.params,
+    script:
+        STEP
 
 
-# Of steering in words.
-use rule base as word_section with:
+WORD_SECTION = step("sections.word_section", "words", after=[STEER, AUDIT_POSTURE], gathers=[POSTURES, TRUTHS])
+
+
+rule word_section:
+    """The same of steering in words."""
     input:
-        unpack(study.inputs("word_section", ancient)),
+        agent=rules.agent.output.description,
+        steered=expand(rules.steer.output.result, posture=list(POSTURES)),
+        audits=expand(rules.audit_posture.output.result, truth=list(TRUTHS)),
     output:
-        result=report(
-            directory(study.result("word_section")),
-            patterns=["tables/{name}.csv", "figures/{name}.png"],
-            caption="../report/section.rst",
-            category="word_section",
-        ),
-        record=study.record("word_section"),
+        section=WORD_SECTION / "section.json",
     log:
-        study.log("word_section"),
+        WORD_SECTION.log / "section.log",
+    conda:
+        CONDA
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        **WORD_SECTION.params,
+    script:
+        STEP
 
 
-# Of the audits.
-use rule base as audit_section with:
+AUDITED = audits_in("audits", P.audits)
+AUDIT_SECTION = step(
+    "sections.audit_section",
+    "audits",
+    params=["audits"],
+    after=[MONOTONICITY],
+    hashes=PUBLISHED | {"audits": digest(AUDITED)},
+)
+
+
+rule audit_section:
+    """The same of the audits."""
     input:
-        unpack(study.inputs("audit_section", ancient)),
+        audited=AUDITED,
     output:
-        result=report(
-            directory(study.result("audit_section")),
-            patterns=["tables/{name}.csv", "figures/{name}.png"],
-            caption="../report/section.rst",
-            category="audit_section",
-        ),
-        record=study.record("audit_section"),
+        section=AUDIT_SECTION / "section.json",
     log:
-        study.log("audit_section"),
+        AUDIT_SECTION.log / "section.log",
+    conda:
+        CONDA
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        **AUDIT_SECTION.params,
+    script:
+        STEP
 
 
-# Of one training study.
-use rule base as study_section with:
+STUDIES = Items(
+    "runs",
+    (replace(one, seeds=tuple(sorted(one.seeds or P.training.seeds))) for one in P.studies),
+    name=lambda one: one.name,
+    reads=lambda one: {"runs": digest([runs_in(one), audits_in(one.name, one.audits)])},
+    sections=["studies"],
+    after=[TRAIN, CONTROL, *[MONOTONICITY] * any(one.audited for one in P.studies)],
+)
+STUDY_SECTION = step("sections.study_section", "{part}", study=STUDIES)
+
+
+rule study_section:
+    """The same of one training study."""
     input:
-        unpack(study.inputs("study_section", ancient)),
+        runs=lambda wildcards: runs_in(STUDIES.of(wildcards)),
+        audited=lambda wildcards: audits_in(wildcards.part, STUDIES.of(wildcards).audits),
     output:
-        result=report(
-            directory(study.result("study_section")),
-            patterns=["tables/{name}.csv", "figures/{name}.png"],
-            caption="../report/section.rst",
-            category="study_section",
-        ),
-        record=study.record("study_section"),
+        section=STUDY_SECTION / "{runs}/section.json",
     log:
-        study.log("study_section"),
+        STUDY_SECTION.log / "{runs}.log",
+    conda:
+        CONDA
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        **STUDY_SECTION.params,
+    script:
+        STEP
 
 
-# Join the sections into reports/<preset>, and prune the results that are no longer wanted.
-use rule base as report with:
+REPORT = step("report.report", "report", params=["papers"], hashes=TEMPLATES, parts=study.reports)
+
+
+localrules:
+    report,
+
+
+rule report:
+    """Join the sections into reports/PRESET. Its output is its record, since the report keeps one path."""
     input:
-        sections=ancient(study.records(*study.plan.parts.values())),
+        sections=lambda wildcards: [study.sections[part] for part in study.reports.of(wildcards)],
     output:
-        record=study.record("report"),
+        REPORT.record("{parts}"),
     log:
-        study.log("report"),
+        REPORT.log / "{parts}.log",
+    conda:
+        CONDA
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        **REPORT.params,
+    script:
+        STEP

@@ -1,27 +1,32 @@
-# Each part is a target of its own. It ends with a report on every part that is built so far.
-for part, section in study.plan.parts.items():
+# The parts that this preset asks for. Each is a section of the report, a target, and a stage of DVC's.
+if P.pairs:
+    study.add_part("editing", EDIT_SECTION, rules.edit_section.output.section)
+if P.cases:
+    study.add_part("cases", CASE_SECTION, rules.case_section.output.section)
+if P.words.postures or P.words.audits:
+    study.add_part("words", WORD_SECTION, rules.word_section.output.section)
+if P.audits:
+    study.add_part("audits", AUDIT_SECTION, rules.audit_section.output.section)
+for slug, one in STUDIES.items():
+    study.add_part(one.name, STUDY_SECTION, rules.study_section.output.section.format(part=one.name, runs=slug))
+study.share({AGENT: rules.agent.output.description, POSES: rules.index_poses.output.pose_index, OBSERVER: PLANS})
+
+
+# A part's target ends with a report on every part that is built so far.
+for part in study.sections:
 
     rule:
         name:
-            part
+            study.target_of(part)
         input:
-            study.records(section),
-        log:
-            f"logs/{study.preset}/{part}.log",
-        localrule: True
-        conda:
-            "../envs/intentlab.yaml"
-        params:
-            command=study.command,
-        shell:
-            "{params.command} finished > {log} 2>&1"
+            study.report_so_far,
 
 
 rule walker:
     input:
-        study.records(study.plan.extras["walker"]),
+        study.checked(rules.train_walker.output),
 
 
 rule pose_index:
     input:
-        study.records(study.plan.extras["pose_index"]),
+        study.checked(rules.index_poses.output),

@@ -1,27 +1,69 @@
-# The surrogate's first labels.
-use rule base as label with:
-    input:
-        unpack(study.inputs("label", ancient)),
+# `{part}` is a study. A run's slug hashes all its settings but the seed.
+RUNS = Items(
+    "prompt",
+    (run for one in P.studies for run in runs_of(one, P.training)),
+    name=lambda run: run.prompts[0].text if run.prompts else f"{run.reward} reward",
+    shown=lambda run: {name: value for name, value in plain(run).items() if name != "seed"},
+    sections=["training"],
+)
+LABEL = step("training.label", "{part}", params=["clip", "training.labelling.first"], hashes=CLIP_HASHES, env=ENVS)
+
+
+rule label:
+    """The frames to which a surrogate is first fitted, from episodes that end on failure or at a horizon."""
     output:
-        result=directory(study.result("label")),
-        record=study.record("label"),
+        labels=LABEL / "{env}/{ending}/labels.safetensors",
     log:
-        study.log("label"),
+        LABEL.log / "{env}/{ending}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=CLIP_MB + 500,
         runtime=10,
-        gpu=study.gpus,
+        gpu=study.gpu,
+    params:
+        **LABEL.params,
+    script:
+        STEP
 
 
-# One PPO or DQN run, and its evaluation.
-use rule base as train with:
+TRAIN = step("training.train", "{part}", params=["clip"], after=[LABEL], run=RUNS)
+
+
+rule train:
+    """Train on a prompt, and evaluate the policy."""
     input:
-        unpack(study.inputs("train", ancient)),
+        labels=lambda wildcards: labels_for(wildcards, RUNS.of(wildcards)),
     output:
-        result=directory(study.result("train")),
-        record=study.record("train"),
+        result=TRAIN / "{env}/{prompt}/{algo}/seed-{seed}/training.json",
     log:
-        study.log("train"),
+        TRAIN.log / "{env}/{prompt}/{algo}/seed-{seed}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=CLIP_MB + 500,
         runtime=45,
+    params:
+        **TRAIN.params,
+    script:
+        STEP
+
+
+CONTROL = step("training.train_control", "{part}", run=RUNS)
+
+
+rule train_control:
+    """The same on a constant reward, or on the true one."""
+    output:
+        result=CONTROL / "{env}/{prompt}/{algo}/seed-{seed}/training.json",
+    log:
+        CONTROL.log / "{env}/{prompt}/{algo}/seed-{seed}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=1500,
+        runtime=45,
+    params:
+        **CONTROL.params,
+    script:
+        STEP

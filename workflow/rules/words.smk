@@ -1,41 +1,93 @@
-# Encode a varied set of the agent's inference states.
-use rule base as index_poses with:
-    input:
-        unpack(study.inputs("index_poses", ancient)),
-    output:
-        result=directory(study.result("index_poses")),
-        record=study.record("index_poses"),
-    log:
-        study.log("index_poses"),
-    resources:
-        mem_mb=3000,
-        runtime=10,
-        gpu=study.gpus,
+CASES = Items(
+    "case",
+    map(P.with_method, P.cases),
+    name=lambda edit: edit.case.name,
+    reads=lambda edit: behind_goals(edit.case.goals),
+    sections=["cases", "guarded", "bisection"],
+    after=[POSES] * any(sees(case.goals) for case in P.cases),
+)
+CASE = step("words.case", "cases", params=["embedding", "evaluation", "video"], after=[AGENT, OBSERVER], edit=CASES)
 
 
-# A posture from sentences, beside the same from its task's reward.
-use rule base as steer with:
+rule case:
+    """One named edit, with its video and filmstrip."""
     input:
-        unpack(study.inputs("steer", ancient)),
+        agent=rules.agent.output.description,
+        plans=PLANS,
+        pose_index=lambda wildcards: poses_for(CASES.of(wildcards).case.goals),
     output:
-        result=directory(study.result("steer")),
-        record=study.record("steer"),
+        result=CASE / "{case}/case.json",
     log:
-        study.log("steer"),
+        CASE.log / "{case}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=AGENT_MB + CLIP_MB + 500,
+        runtime=15,
+        gpu=AGENT_GPU,
+    params:
+        **CASE.params,
+    script:
+        STEP
+
+
+POSTURES = Items(
+    "posture",
+    P.words.postures,
+    name=lambda one: one.task,
+    reads=lambda one: behind_goals([one.task]),
+    sections=["words"],
+)
+STEER = step("words.steer", "words", params=["embedding", "evaluation"], after=[POSES], posture=POSTURES)
+
+
+rule steer:
+    """A posture from sentences, beside the same from its task's reward."""
+    input:
+        agent=rules.agent.output.description,
+        pose_index=rules.index_poses.output.pose_index,
+    output:
+        result=STEER / "{posture}/steered.json",
+    log:
+        STEER.log / "{posture}.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=AGENT_MB + CLIP_MB,
         runtime=5,
+    params:
+        **STEER.params,
+    script:
+        STEP
 
 
-# Audit sentences with a named task as the truth.
-use rule base as audit_posture with:
+TRUTHS = Items(
+    "truth", P.words.audits, name=lambda one: one.truth, reads=lambda one: behind_goals([one.truth]), sections=["words"]
+)
+AUDIT_POSTURE = step(
+    "words.audit_posture",
+    "words",
+    params=["collection.seed", "collection.episodes", "collection.segments"],
+    after=[POSES],
+    audit=TRUTHS,
+)
+
+
+rule audit_posture:
+    """Audit sentences with a named task as the truth."""
     input:
-        unpack(study.inputs("audit_posture", ancient)),
+        agent=rules.agent.output.description,
+        pose_index=rules.index_poses.output.pose_index,
     output:
-        result=directory(study.result("audit_posture")),
-        record=study.record("audit_posture"),
+        result=AUDIT_POSTURE / "{truth}/audit.json",
     log:
-        study.log("audit_posture"),
+        AUDIT_POSTURE.log / "{truth}.log",
+    conda:
+        CONDA
     resources:
-        mem_mb=3000,
+        mem_mb=AGENT_MB + CLIP_MB,
         runtime=5,
+    params:
+        **AUDIT_POSTURE.params,
+    script:
+        STEP

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from intentlab.analysis.intervals import Estimate
-from intentlab.settings.params import Params
 
 Paper = Literal["IIP", "InfeRL"]
 Status = Literal["holds", "fails", "inconclusive", "not run"]
@@ -63,12 +62,6 @@ CLAIMS = {
     "markov": Claim("InfeRL", "A reward that is not Markov hurts DQN more than PPO", "stated, not isolated"),
     "conditioned": Claim("InfeRL", "A policy conditioned on the goal follows a new prompt", "stated, not measured"),
 }
-
-
-def papers_of(params: Params) -> list[Paper]:
-    """The papers of which a study asks for some part."""
-    asked: dict[Paper, object] = {"IIP": params.pairs or params.cases, "InfeRL": params.audits or params.studies}
-    return [paper for paper, parts in asked.items() if parts]
 
 
 def within(found: Estimate, low: float = -float("inf"), high: float = float("inf")) -> Status:

@@ -6,16 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from intentlab.analysis.results import Bisected, Evaluated, Guarded
+from intentlab.analysis.results import MEASURES, RETURN_COLUMNS, Bisected, Evaluated, Guarded, Pair
 from intentlab.csv_input import read_sheet
 from intentlab.editing.explain import Explanation, explain
 from intentlab.editing.outcomes import Criteria, EditOutcome, count
-
-METHODS = ("published", "bisection", "guarded")
-MEASURES = ["base_wanted", "edited_wanted", "base_unwanted", "edited_unwanted"]
-RETURN_COLUMNS = ["wanted", "unwanted", "method", "seed", *MEASURES]
-
-Pair = tuple[str, str]  # the wanted goal and the unwanted one
+from intentlab.settings.editing import METHODS
 
 
 def _percent(base: float, edited: float) -> float | None:

@@ -8,6 +8,11 @@ from intentlab.editing.explain import Account
 from intentlab.editing.guarded import Finding
 from intentlab.goals.words import Understanding
 
+MEASURES = ["base_wanted", "edited_wanted", "base_unwanted", "edited_unwanted"]
+RETURN_COLUMNS = ["wanted", "unwanted", "method", "seed", *MEASURES]  # of each `returns.csv`
+
+Pair = tuple[str, str]  # the wanted goal and the unwanted one
+
 
 @dataclass(frozen=True)
 class AgentInfo:

@@ -135,6 +135,10 @@ def parser() -> argparse.ArgumentParser:
     verify.add_argument("--seed", type=int, help="for choosing those jobs")
 
     command("init", "study", "lay out a new study").add_argument("folder")
+    upgrade = command("upgrade", "study", "replace a study's workflow files with this version's")
+    upgrade.add_argument("folder", nargs="?", default=".", help="default: the current one")
+    stages = command("stages", "study", "write DVC's stages for a preset's parts, and each part's key")
+    stages.add_argument("--preset", default="default", help="another than the default gets stages for its built parts")
     command("doctor", "doctor", "check rendering, models, optional packages and disk space")
     return top
 

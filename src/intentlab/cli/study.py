@@ -1,4 +1,4 @@
-"""`why`, `verify` and `init`."""
+"""`why`, `verify`, `init`, `upgrade` and `stages`."""
 
 from argparse import Namespace
 from collections import Counter
@@ -6,28 +6,25 @@ from pathlib import Path
 
 from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
-from intentlab.pipeline import template
-from intentlab.pipeline import verify as verifying
-from intentlab.pipeline.plan import make_plan
 from intentlab.provenance import trace
+from intentlab.provenance.describe import facts
+from intentlab.workflow import template
 
 SHOWN_A_RULE, SHOWN_PROBLEMS, SHOWN_CHARACTERS = 2, 40, 400
 
 
 def why(options: Namespace) -> Answer:
     chain, lines = trace.why(Path(options.file)), [f"{options.file} comes from:"]
-    totals, seen = Counter(record["rule"] for record in chain), Counter[str]()
+    rules = {record.name: record.rule for record in chain}
+    totals, seen = Counter(rules.values()), Counter[str]()
     for record in chain:
-        seen[rule := record["rule"]] += 1
+        seen[rule := record.rule] += 1
         if seen[rule] <= SHOWN_A_RULE:
-            inputs = ", ".join(
-                f"{n} × {name}" for name, n in Counter(n.partition("/")[0] for n in record["inputs"]).items()
-            )
-            facts = trace.facts(record) | ({"inputs": inputs} if inputs else {})
-            lines += ["", f"{rule}/{record['key']}" + f" ({seen[rule]} of {totals[rule]})" * (totals[rule] > 1)]
+            inputs = ", ".join(f"{count} × {name}" for name, count in Counter(map(rules.get, record.inputs)).items())
+            lines += ["", record.name + f" ({seen[rule]} of {totals[rule]})" * (totals[rule] > 1)]
             lines += [
                 f"  {label:11}{text[:SHOWN_CHARACTERS]}{'…' * (len(text) > SHOWN_CHARACTERS)}"
-                for label, text in facts.items()
+                for label, text in (facts(record) | ({"inputs": inputs} if inputs else {})).items()
             ]
     return Answer(
         {"file": options.file, "chain": chain}, [*lines, "", f"--json gives all {len(chain)} records in full."]
@@ -35,11 +32,14 @@ def why(options: Namespace) -> Answer:
 
 
 def verify(options: Namespace) -> Answer:
+    from intentlab.workflow import verify as verifying
+    from intentlab.workflow.parse import parse_study
+
     if options.recompute < 0:
         raise InputError(f"--recompute takes a number of jobs, not {options.recompute}")
     with_data = [path.parent.name for path in sorted(Path().glob("data/*/records"))]
     presets = [options.preset] if options.preset else with_data or ["default"]
-    results = [verifying.verify(make_plan(Path(), preset), options.recompute, options.seed) for preset in presets]
+    results = [verifying.verify(parse_study(preset), options.recompute, options.seed) for preset in presets]
     lines = []
     for result in results:
         lines += [f"{p.kind}: {p.path}: {p.detail}" for p in result.problems[:SHOWN_PROBLEMS]]
@@ -53,3 +53,21 @@ def init(options: Namespace) -> Answer:
     made = template.lay_out(Path(options.folder))
     hint = f"Laid out a study in {options.folder}. Edit params.yaml there, then run `snakemake` or `dvc repro`."
     return Answer({"folder": options.folder, "files": made}, [hint])
+
+
+def upgrade(options: Namespace) -> Answer:
+    changed = template.upgrade(Path(options.folder))
+    lines = [
+        f"replaced {name}, and kept the old one as {kept}" if kept else f"added {name}"
+        for name, kept in changed.items()
+    ]
+    closing = "Run `snakemake` to build the study with the new rules." if changed else "The workflow is up to date."
+    return Answer({"folder": options.folder, "files": changed}, [*lines, closing])
+
+
+def stages(options: Namespace) -> Answer:
+    from intentlab.workflow.parse import parse_study
+    from intentlab.workflow.stages import stage_file, write_keys
+
+    parts, path = write_keys(parse_study(options.preset)), stage_file(options.preset)
+    return Answer({"file": path, "parts": parts}, [f"{path} has a stage for each of: {', '.join(parts)}"])

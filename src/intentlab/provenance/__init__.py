@@ -1,0 +1,1 @@
+"""Keys, records, and the wrapper that makes a job leave both. Nothing here knows of Snakemake."""

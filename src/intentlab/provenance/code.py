@@ -103,7 +103,8 @@ class _Sources:
     """The modules of intentlab and of users' folders, each parsed when it is first reached."""
 
     def __init__(self, package: Path, folder: Path | None = None) -> None:
-        self._package, self._folder, self.module = package, folder, cache(self._module)
+        self._package, self._folder = package, folder
+        self.module, self.definition = cache(self._module), cache(self._definition)
 
     def _module(self, name: str) -> _Module | None:
         words = name.split(".")
@@ -114,6 +115,16 @@ class _Sources:
             if (file := path.with_name(f"{path.name}.py")).is_file():
                 return _parse(file.read_bytes(), name.rpartition(".")[0])
         return None
+
+    def _definition(self, home: str, name: str) -> tuple[list[str], set[str]]:
+        """The text of a module's name with the imports that it uses, and the dotted names that it mentions."""
+        module = self.module(home)
+        assert module is not None
+        mentioned = [words for statement in module.statements[name] for words in _mentions(statement)]
+        bindings = {f"{head}={target}" for head, *_ in mentioned for target in module.imports.get(head, ())}
+        known = (words for words in mentioned if words[0] in module.statements or words[0] in module.imports)
+        text = [home, *map(ast.unparse, module.statements[name]), *sorted(bindings)]
+        return text, {".".join([home, *words]) for words in known}
 
     def reach(self, start: str) -> tuple[str, list[str]]:
         """The hash of all definitions that the dotted name `start` leads to, and the outside packages met."""
@@ -132,10 +143,8 @@ class _Sources:
                     ".".join([target, *words[cut + 1 :] * bool(name)]) for target in module.imports.get(name, ())
                 ]
                 if name in module.statements and f"{home}.{name}" not in found:
-                    mentioned = [words for statement in module.statements[name] for words in _mentions(statement)]
-                    bindings = {f"{head}={target}" for head, *_ in mentioned for target in module.imports.get(head, ())}
-                    found[f"{home}.{name}"] = [home, *map(ast.unparse, module.statements[name]), *sorted(bindings)]
-                    waiting += [".".join([home, *words]) for words in mentioned]
+                    found[f"{home}.{name}"], mentioned = self.definition(home, name)
+                    waiting += mentioned
         digest = hashlib.sha256(json.dumps(sorted(found.values())).encode()).hexdigest()
         return digest[:16], sorted({dotted.partition(".")[0] for dotted in met} & set(LIBRARIES))
 

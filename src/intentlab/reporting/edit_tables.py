@@ -51,6 +51,11 @@ def paper_tables(rows: Sequence[PairSummary]) -> list[Table]:
     ]
 
 
+def write_summaries(method: str, rows: Sequence[PairSummary], out: Path) -> None:
+    summaries = Table("", "", "", SUMMARY_COLUMNS, [summary_cells(row) for row in rows])
+    files.write_text(out / f"edits_{method}.csv", as_csv(summaries))
+
+
 def write_edit_tables(returns: pd.DataFrame, out: Path) -> None:
     """Write `edits_METHOD.csv` for each method, and the paper's tables of the published protocol under `tables`.
 
@@ -58,7 +63,6 @@ def write_edit_tables(returns: pd.DataFrame, out: Path) -> None:
     """
     rows = {method: summarise(returns, method, Criteria()) for method in METHODS}
     for method, own in rows.items():
-        summaries = Table("", "", "", SUMMARY_COLUMNS, [summary_cells(row) for row in own])
-        files.write_text(out / f"edits_{method}.csv", as_csv(summaries))
+        write_summaries(method, own, out)
     for table in paper_tables(rows["published"]):
         write_table(table, out / "tables")

@@ -8,7 +8,9 @@ import jinja2
 
 from intentlab import files
 from intentlab.analysis.claims import CLAIMS, Paper, Ruling
-from intentlab.provenance.trace import facts
+from intentlab.provenance.describe import basis, facts
+from intentlab.provenance.records import Ledger
+from intentlab.provenance.trace import behind
 from intentlab.reporting.section import Page, SectionContent
 from intentlab.reporting.tables import Table
 
@@ -33,14 +35,15 @@ def _claims_table(sections: Mapping[str, SectionContent], papers: Collection[Pap
 
 def write_report(
     out: Path,
-    preset: str,
+    ledger: Ledger,
     sections: Mapping[str, SectionContent],
     jobs: Mapping[str, str],
     absent: list[str],
-    records: Mapping[str, dict[str, Any]],
     papers: Collection[Paper],
 ) -> None:
-    """`jobs` names the job that made each section, and `records` has all that they rest on."""
+    """`jobs` names the job that made each section. The `ledger` has its record, and those of all that it rests on."""
+    records, preset = behind(jobs.values(), ledger), ledger.layout.preset
+    bases = {job: basis(behind([job], ledger).values()) for job in jobs.values()} | {"report": basis(records.values())}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
         autoescape=True,
@@ -48,6 +51,8 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+    templates.globals["bases"] = bases
 
     def render(template: str, address: str, **values: Any) -> None:
         shared = {"preset": preset, "root": "../" * address.count("/"), "sections": sections, "jobs": jobs}
@@ -62,7 +67,7 @@ def write_report(
         for address, page in section.pages.items():
             render("page.html", address, page=page, part=part)
     chain = {
-        name: {"facts": facts(record), "inputs": record["inputs"]} for name, record in reversed(list(records.items()))
+        name: {"facts": facts(record), "inputs": record.inputs} for name, record in reversed(list(records.items()))
     }
     render("provenance.html", "pages/provenance.html", chain=chain)
     for asset in ("report.css", "report.js"):

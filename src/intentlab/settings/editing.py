@@ -10,6 +10,7 @@ from intentlab.settings.base import MAX_SEEDS, Distinct, Name, Seed, Seeds, Text
 Share = Annotated[float, Field(ge=0, lt=1)]
 Start = Literal["Perturbed", "Default", "Fall", "DefaultAndFall"]
 Method = Literal["guarded", "bisection"]
+METHODS = ("published", "bisection", "guarded")  # in a study, bisection also runs as the paper ran it
 Weighting = Literal["softmax", "plain"]
 Objective = Literal["return", "observer"]
 Texts = Annotated[tuple[Text, ...], Field(max_length=100), Distinct]
@@ -106,6 +107,19 @@ class Case:
     def __post_init__(self) -> None:
         if self.method == "bisection" and len(self.avoid) > 1:
             raise InputError("bisection avoids one goal; use guarded for several")
+
+    @property
+    def goals(self) -> list[str]:
+        return [self.wanted, *self.avoid, *filter(None, [self.judged_by])]
+
+
+@settings
+class CaseEdit:
+    """A case, with the settings of its method and not those of the other."""
+
+    case: Case
+    guarded: Guard | None = None
+    bisection: Bisection | None = None
 
 
 @settings

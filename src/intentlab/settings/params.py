@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, ScalarEvent
 
 from intentlab.csv_input import read_text
 from intentlab.errors import InputError, unknown
 from intentlab.settings import editing, rewards
-from intentlab.settings.base import Distinct, explain, settings
+from intentlab.settings.base import Device, Distinct, Text, explain, settings
 
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 1_000_000, 200_000, 30
 
@@ -21,6 +21,8 @@ class Params:
     """A method's section that is left out has its defaults. A part that is left out is not run."""
 
     version: Literal[1] = 1
+    plugins: Annotated[tuple[Text, ...], Distinct] = ()
+    device: Device = "auto"
     agent: editing.AgentSettings = editing.AgentSettings()
     clip: rewards.ClipSettings = rewards.ClipSettings()
     pairs: editing.Pairs | None = None
@@ -37,6 +39,7 @@ class Params:
     training: rewards.TrainingSettings = rewards.TrainingSettings()
     studies: Annotated[tuple[rewards.Experiment, ...], Field(max_length=100)] = ()
     walker_training: editing.WalkerTraining = editing.WalkerTraining()
+    extra: dict[str, JsonValue] | None = None  # for rules of the user's own
 
     def __post_init__(self) -> None:
         for kind, names in (("cases", [c.name for c in self.cases]), ("studies", [s.name for s in self.studies])):
@@ -48,6 +51,18 @@ class Params:
             raise InputError(f"the case {guarded[0].name} is guarded, so guarded cannot be null")
         if (window := max((audit.window for audit in self.audits), default=1)) > self.collection.segment_length:
             raise InputError(f"a window of {window} frames needs a collection.segment_length of at least {window}")
+
+    @property
+    def papers(self) -> list[str]:
+        """The papers of which some part is asked for."""
+        return ["IIP"] * bool(self.pairs or self.cases) + ["InfeRL"] * bool(self.audits or self.studies)
+
+    @property
+    def environments(self) -> list[str]:
+        return [audit.env for audit in self.audits] + [goal.env for study in self.studies for goal in study.goals]
+
+    def with_method(self, case: editing.Case) -> editing.CaseEdit:
+        return editing.CaseEdit(case, **{case.method: getattr(self, case.method)})
 
 
 def _check_size(text: str) -> None:

@@ -101,6 +101,10 @@ class AuditSettings:
     prompts: Prompts
     window: WindowSize = 1
 
+    @property
+    def singly(self) -> list["AuditSettings"]:
+        return [AuditSettings(self.env, (prompt,), self.window) for prompt in self.prompts]
+
 
 @settings
 class Labelling:
@@ -153,3 +157,7 @@ class Experiment:
     windows: Annotated[tuple[TrainingWindow, ...], Field(min_length=1, max_length=20), Distinct] = (TrainingWindow(),)
     audited: bool = False
     tried_on: PromptOrSentence | None = None
+
+    @property
+    def audits(self) -> list[AuditSettings]:
+        return [AuditSettings(goal.env, goal.prompts) for goal in self.goals if self.audited]

@@ -1,1 +1,0 @@
-"""One function for each rule. They read inputs, call the science and write results."""

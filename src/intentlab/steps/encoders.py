@@ -1,0 +1,13 @@
+"""The image-text model of a job."""
+
+from intentlab.settings.rewards import ClipSettings
+from intentlab.vision.protocol import Encoder
+from intentlab.vision.registry import load_encoder
+
+Models = dict[str, dict[str, str | None]]  # by kind, each with its `name` and `identity`
+
+
+def open_encoder(clip: ClipSettings) -> tuple[Encoder, Models]:
+    """The encoder, and what the job's record says of it."""
+    encoder = load_encoder(clip.model, clip.sha256)
+    return encoder, {"clip": {"name": clip.model, "identity": encoder.identity}}
