@@ -21,8 +21,10 @@ def load(tmp_path, text):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("tolerance: 0.1", "tolerance: 1e-01"),
         "---\n\n" + CLEAN,
+        CLEAN.replace("version: 1", "version: '1'").replace("  plans: 8", "  plans: '8'"),
+        CLEAN.replace("  size: 192\n  stride: 4", "  # size: 192"),
     ],
-    ids=["mark", "crlf", "exponent", "document start"],
+    ids=["mark", "crlf", "exponent", "document start", "quoted numbers", "an empty section"],
 )
 def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
     assert load(tmp_path, saved) == load(tmp_path, CLEAN)
@@ -55,6 +57,7 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
         ("start: null", "start: Fall", "walker takes none"),
         ("revision: null", "revision: 2026-13-01", "not valid YAML"),
         ("per_task: 3", "per_task: true", "pairs.per_task is True: a number is needed"),
+        ("version: 1", "version:\xa01", "no-break spaces"),
         ("version: 1", "version: 2", "version is 2"),
         (
             "tasks: null",

@@ -70,7 +70,7 @@ def explain(error: ValidationError, model: Any) -> str:
             return f"{where} is {given}, but must be {words} {context[bound]:g}"
     if fault["type"] == "dataclass_type":
         message = "it must hold `key: value` settings"
-    shown = f" is {given!r:.80}" if isinstance(given, str | int | float | None) else ""
+    shown = " is empty" if given is None else f" is {given!r:.80}" if isinstance(given, str | int | float) else ""
     return f"{where}{shown}: {message}" if where else message
 
 

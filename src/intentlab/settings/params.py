@@ -1,8 +1,9 @@
 """params.yaml: its sections, and presets laid over them."""
 
 import re
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
@@ -20,7 +21,7 @@ MAX_BYTES, MAX_VALUES, MAX_DEPTH = 1_000_000, 200_000, 30
 class Params:
     """A method's section that is left out has its defaults. A part that is left out is not run."""
 
-    version: Literal[1] = 1
+    version: Annotated[int, Field(ge=1, le=1)] = 1
     plugins: Annotated[tuple[Text, ...], Distinct] = ()
     device: Device = "auto"
     agent: editing.AgentSettings = editing.AgentSettings()
@@ -91,6 +92,14 @@ def _merged(base: Any, changes: Any) -> Any:
     return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
 
 
+def _without_empty_sections(sections: Any) -> Any:
+    """A heading with nothing under it counts as left out. For `guarded` and `observer`, null turns them off."""
+    if not isinstance(sections, dict):
+        return sections
+    optional = {field.name for field in fields(Params)} - {"guarded", "observer"}
+    return {name: value for name, value in sections.items() if value is not None or name not in optional}
+
+
 def read_presets(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The sections as they are written, and each preset's changes to them."""
     text = read_text(path, MAX_BYTES)
@@ -101,7 +110,8 @@ def read_presets(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path}{place}: not valid YAML: {getattr(error, 'problem', error)}") from error
+        cause = "it has no-break spaces; type plain ones" if "\xa0" in text else getattr(error, "problem", error)
+        raise InputError(f"{path}{place}: not valid YAML: {cause}") from error
     if not isinstance(content, dict) or not isinstance(presets := content.pop("presets", None) or {}, dict):
         raise InputError(f"{path} must hold `key: value` settings, with `presets` as a mapping of names")
     for name in presets:
@@ -118,7 +128,7 @@ def load_params(path: Path, preset: str = "default") -> Params:
     checked, adapter = {}, TypeAdapter(Params)
     for name, changes in presets.items():
         try:
-            checked[name] = adapter.validate_python(_merged(base, changes))
+            checked[name] = adapter.validate_python(_without_empty_sections(_merged(base, changes)))
         except ValidationError as error:
             where = "" if name == "default" else f", preset {name}"
             raise InputError(f"{path}{where}: {explain(error, Params)}") from error
