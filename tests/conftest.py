@@ -30,6 +30,15 @@ video: {size: 64, stride: 50}
 """
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a built study run in one process, so that it is built once. The longest start first."""
+    for item in items:
+        shared = {"smoke", "_two_pairs"}.intersection(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
+    items.sort(key=lambda item: "smoke" not in item.fixturenames)
+
+
 class Study:
     """A folder laid out by `init`, and the commands that a user would run in it."""
 

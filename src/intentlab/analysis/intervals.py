@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from intentlab.arrays import Array
 
@@ -60,13 +60,13 @@ def mean_interval(values: ArrayLike, bounds: Bounds | None = None) -> Estimate:
         return Estimate(mean, *_bounded(sample, bounds).tolist())
     if np.ptp(sample) <= 1e-12 * abs(mean):
         return Estimate(mean)
-    margin = float(stats.t.isf(STUDENT_TAIL, len(sample) - 1) * stats.sem(sample))
+    margin = float(scipy.stats.t.isf(STUDENT_TAIL, len(sample) - 1) * scipy.stats.sem(sample))
     return Estimate(mean, mean - margin, mean + margin)
 
 
 def share_interval(count: int, total: int) -> Estimate:
     """The share of successes in independent trials, with the exact interval of Clopper and Pearson."""
-    interval = stats.binomtest(count, total).proportion_ci(1 - 2 * TAIL, "exact")
+    interval = scipy.stats.binomtest(count, total).proportion_ci(1 - 2 * TAIL, "exact")
     return Estimate(count / total, float(interval.low), float(interval.high))
 
 
@@ -95,7 +95,7 @@ def tau_interval(first: Array, second: Array) -> Estimate:
     jackknife = (size - 1) * np.var(without[0] / np.sqrt(without[1] * without[2]).clip(1))
     a_triples, b_triples = ((order.sum(axis=1) ** 2).sum() / pairs - 1 for order, pairs in ((a, a_pairs), (b, b_pairs)))
     independent = (2 + 4 * a_triples * b_triples / (size - 2)) / (size * (size - 1))
-    reach = stats.t.isf(TAU_TAIL, size - 1) ** 2 * max(independent, jackknife / max(1 - tau**2, 1e-9))
+    reach = scipy.stats.t.isf(TAU_TAIL, size - 1) ** 2 * max(independent, jackknife / max(1 - tau**2, 1e-9))
     margin = np.sqrt(reach * (1 + reach - tau**2))
     low, high = (np.array([tau - margin, tau + margin]) / (1 + reach)).clip([-1, tau], [tau, 1])
     return Estimate(tau, float(low), float(high))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
+import scipy
 
 from intentlab import progress
 from intentlab.agents.episodes import Episodes
@@ -49,7 +49,7 @@ class Observer:
         """From a uniform prior, after each window: (episodes, windows, goals)."""
         errors = (seen[:, None] - self.means) / self.scales[:, None]
         densities = -(FREEDOM + 1) / 2 * np.log1p(errors**2 / FREEDOM) - np.log(self.scales[:, None])
-        return log_softmax(self.temperature * densities.sum(axis=3).cumsum(axis=2).swapaxes(1, 2), axis=2)
+        return scipy.special.log_softmax(self.temperature * densities.sum(axis=3).cumsum(axis=2).swapaxes(1, 2), axis=2)
 
     def watch(self, episodes: Episodes, tasks: Sequence[Task]) -> Array:
         """The posterior (episodes, windows, goals), NaN for a failed episode."""
@@ -78,7 +78,9 @@ def fit(plans: Array) -> Observer:
     evidence = [Observer(means, scales, np.ones(1)).log_posterior(seen) for seen in held_out]
 
     def log_loss(temperature: float) -> float:
-        return -sum(log_softmax(temperature * own, axis=2)[..., goal].mean() for goal, own in enumerate(evidence))
+        return -sum(
+            scipy.special.log_softmax(temperature * own, axis=2)[..., goal].mean() for goal, own in enumerate(evidence)
+        )
 
     return Observer(means, scales, np.array([min(TEMPERATURES, key=log_loss)]))
 

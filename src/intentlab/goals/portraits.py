@@ -7,7 +7,7 @@ no more than observations.
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.cluster.vq import kmeans, vq
+import scipy
 
 from intentlab import progress
 from intentlab.agents.episodes import Episodes
@@ -39,8 +39,8 @@ def pictures(episodes: Episodes, rows: Array) -> Iterator[Array]:
 
 def _typical(points: Array, count: int) -> Array:
     """Rows near the centres of up to `count` clusters. Started far apart, they don't all crowd the commonest pose."""
-    centres, _ = kmeans(points, points[spread_out(points, count)], thresh=1e-3)
-    return np.unique(vq(centres, points)[0])
+    centres, _ = scipy.cluster.vq.kmeans(points, points[spread_out(points, count)], thresh=1e-3)
+    return np.unique(scipy.cluster.vq.vq(centres, points)[0])
 
 
 def typical_poses(agent: Agent, body: Biped, poses: int) -> States:

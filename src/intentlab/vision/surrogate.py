@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from intentlab.arrays import Array
 
@@ -61,7 +61,7 @@ def spread_out(points: Array, count: int) -> Array:
     """Indices of `count` points, each the farthest from those before it."""
     chosen, gaps = [0], np.full(len(points), np.inf)
     while len(chosen) < min(count, len(points)):
-        gaps = np.minimum(gaps, cdist(points[chosen[-1:]], points, "sqeuclidean")[0])
+        gaps = np.minimum(gaps, scipy.spatial.distance.cdist(points[chosen[-1:]], points, "sqeuclidean")[0])
         gaps[chosen[-1]] = -1
         chosen.append(int(gaps.argmax()))
     return np.array(chosen)
