@@ -1,6 +1,7 @@
 """Each claim's rule, on made-up results that should make it hold, fail, and stay open."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import made_up
 import numpy as np
@@ -50,7 +51,7 @@ def test_the_observer():
 def test_the_cases():
     def status(*cases):
         base = [[200, 100], [202, 101], [198, 99], [201, 98], [199, 102]]
-        results = [CaseResult(None, None, base, [[kept, 5] for kept in case]) for case in cases]
+        results = [CaseResult(None, SimpleNamespace(steps=None), base, [[kept, 5] for kept in case]) for case in cases]
         return edit_claims.judge_cases(AGENT, results)["cases"].status
 
     clean, harmed, erratic = [200] * 5, [20] * 5, [250, 250, 250, 250, 20]

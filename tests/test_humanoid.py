@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import intentlab
+from intentlab.analysis import published
 from intentlab.analysis.published import IIP_TABLE_6
 from intentlab.bodies.humanoid.tasks import TASKS
 from intentlab.editing.pairs import sample_pairs
@@ -54,8 +55,8 @@ def test_search_confirmation_and_evaluation_start_from_different_states(body, ro
     for data.qpos[:] in qpos:
         mujoco.mj_forward(body.model, data)
         assert (data.contact.dist > -0.002).all()
-    published = intentlab.load_body("humanoid", xml=robot_xml, start="Default").start(seeds)
-    assert pdist(np.column_stack(published)).max() == 0
+    papers = intentlab.load_body("humanoid", xml=robot_xml, start="Default").start(seeds)
+    assert pdist(np.column_stack(papers)).max() == 0
 
 
 def test_a_portrait_keeps_the_pose_and_loses_the_heading(body, expected):
@@ -70,6 +71,10 @@ def test_published_sampling_gives_the_papers_pairs_in_order():
         theirs = [(row["wanted"], row["unwanted"]) for row in csv.DictReader(file)]
     assert sample_pairs(TASKS.standard, 3, 42, published=True) == theirs
     assert len({unwanted for _, unwanted in sample_pairs(TASKS.standard, 3, 42, published=False)}) > 30
+
+
+def test_the_published_rows_go_with_the_humanoids_tasks_alone():
+    assert len(published.edits(TASKS.standard)) == 135 and not published.edits(intentlab.load_body("walker").tasks)
 
 
 def test_terms_have_the_names_of_the_papers_formulas():

@@ -1,6 +1,7 @@
 """Plug-in files: what they register, how their code enters keys, and the example that ships."""
 
 import copy
+import csv
 import json
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import IDLE, ROOT
 from outside import Line, line_agent
 
 import intentlab
@@ -218,3 +219,37 @@ def test_a_sentence_steers_an_agent_that_has_only_observations(model):
         goals, lambda seen, _: np.abs(seen[:, 0]) > 0.3, ["text:a red square"], Bisection(max_steps=2), [0], None
     )
     assert goals.words.best_frames(edit.understood["text:a red square"])[0][56, 56].argmax() == 0
+
+
+def test_the_example_runs_as_a_study_whose_keys_follow_the_plugin(study):
+    shutil.copytree(EXAMPLE, study.folder, dirs_exist_ok=True)
+    study.change("seeds: [0, 1, 2]", "seeds: [0]\nobserver: null\nbisection: {search_seeds: 1}\nvideo: {stride: 25}")
+    study.run("snakemake")
+    report = study.folder / "reports" / "default"
+    row = next(csv.DictReader((report / "edits_guarded.csv").open()))
+    assert (row["wanted"], row["unwanted"]) == ("goal", "pond") and (report / "pages/pair-1/video.mp4").exists()
+    assert float(row["base_unwanted_mean"]) > 10 > 2 * float(row["edited_unwanted_mean"])
+    intentlab.load_plugins(EXAMPLE / "plugin.py")
+    assert intentlab.load_agent("point-mass").identity in (report / "provenance.json").read_text()
+    study.change("def in_pond", "# Only a comment.\ndef in_pond", "plugin.py")
+    assert IDLE in study.run("snakemake", "--dry-run")
+    study.change("POND_RADIUS = np.array([-0.8, 0.0])", "POND_RADIUS = np.array([-0.9, 0.0])", "point_mass.py")
+    assert "rule guard" in study.run("snakemake", "--dry-run", "--verbose")
+
+
+@pytest.mark.slow
+def test_a_study_of_an_environment_that_ends_early_and_cannot_render(study):
+    shutil.copy(ROOT / "tests" / "outside.py", study.folder)
+    more = "intentlab.register_task('liner', 'metres', lambda seen, _: 7 * seen[:, 0])\n"
+    text = PLUGIN.replace("steps=40", "steps=12").replace("REPLAY))", "REPLAY, episode_steps=1000))")
+    (study.folder / "mine.py").write_text(text + more)
+    (study.folder / "params.yaml").write_text(
+        "plugins: [mine.py]\nagent: {name: liner}\npairs: {tasks: [near, far, metres], per_task: 2}\n"
+        "embedding: {samples: null}\nevaluation: {seeds: [0, 1]}\ncases: [{name: one, wanted: near, avoid: [far]}]"
+    )
+    study.run("snakemake")
+    report = study.folder / "reports" / "default"
+    # No return reaches 5% of the limit of 1,000 steps, but the episodes last 12.
+    assert {row["live"] for row in csv.DictReader((report / "tables" / "edit_counts.csv").open())} == {"6"}
+    assert "leaves [0, 1], so its returns are those of max(r, 0) / 6.99" in (report / "index.html").read_text()
+    assert not list(report.rglob("*.mp4")) and "<video" not in "".join(map(Path.read_text, report.rglob("*.html")))

@@ -10,7 +10,6 @@ import pytest
 from made_up import AGENT, trained
 
 from intentlab import files
-from intentlab.analysis.claims import papers_of
 from intentlab.analysis.edits import read_returns
 from intentlab.analysis.results import Survey
 from intentlab.analysis.surveys import confusion
@@ -102,8 +101,8 @@ def test_the_observers_confusion_leaves_out_diverged_episodes():
 def test_an_audit_of_ones_own_prompts_shows_nothing_of_the_papers(tmp_path, media, figures):
     content = audit_section(tmp_path, [(made_up.audit("MountainCar-v0", {"a car": None}, constant=None), media)])
     assert not content.claims and not list(tmp_path.glob("tables/inferl*"))
-    assert papers_of(Params(audits=(AuditSettings("CartPole", ("a pole",)),))) == ["InfeRL"]
-    assert (papers_of(Params(pairs=Pairs())), papers_of(Params())) == (["IIP"], [])
+    assert Params(audits=(AuditSettings("CartPole", ("a pole",)),)).papers == ["InfeRL"]
+    assert (Params(pairs=Pairs()).papers, Params().papers) == (["IIP"], [])
 
 
 def test_learning_curves_name_their_windows(tmp_path, media, figures):

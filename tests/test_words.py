@@ -3,6 +3,7 @@ import pytest
 from conftest import HOSTILE
 
 import intentlab
+from intentlab.agents.load import as_agent
 from intentlab.api import workbench
 from intentlab.bodies.walker.body import Walker
 from intentlab.settings.editing import Embedding
@@ -59,7 +60,7 @@ def test_the_exact_figure_and_the_video_are_of_the_evaluated_episodes(clip, tmp_
     avoid = "text:a person down on one knee"
     edit = intentlab.edit("move-ego-low-0-0", avoid, seeds=[3], observer=False, out=tmp_path)
     assert np.array_equal(filmed[-2:], [edit.before.states.qpos[0], edit.after.states.qpos[0]])
-    goals = workbench.goals_of(workbench.as_agent("walker"), DEFAULT_MODEL, Embedding())
+    goals = workbench.goals_of(as_agent("walker"), DEFAULT_MODEL, Embedding())
     states = edit.after.flat[np.sort(np.random.default_rng(0).choice(300, 48, replace=False))]
     rewards = goals.goal(avoid, wanted=False).reading.exact(
         clip.frames(map(goals.agent.body.picture, states.qpos)), states

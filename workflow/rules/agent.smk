@@ -1,6 +1,7 @@
-AGENT = step(
-    "agents.agent", "agent", params=["agent"], hashes=agent_hashes(P.agent) | goal_hashes(TASKS, TASKS.standard)
-)
+STANDARD = goal_hashes(TASKS, TASKS.standard) | {
+    "standard tasks": digest(TASKS.standard)
+}  # whose order draws the pairs
+AGENT = step("agents.agent", "agent", params=["agent"], hashes=agent_hashes(P.agent) | STANDARD)
 
 
 rule agent:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -99,3 +100,13 @@ def load_agent(
     if buffer is None:
         raise InputError("a model needs its HDF5 inference buffer: load_agent(model, buffer=PATH)")
     return sources.humanoid_agent(agent, Path(buffer), settings, name)
+
+
+_built_in = cache(load_agent)
+
+
+def as_agent(agent: str | Path | Agent) -> Agent:
+    """The agent that a Python call names or holds. The built-in one is loaded once."""
+    loaded = agent if isinstance(agent, Agent) else _built_in() if agent == "walker" else load_agent(agent)
+    loaded.check()
+    return loaded

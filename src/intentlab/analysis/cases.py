@@ -1,6 +1,6 @@
 """Named edits, as their judges see them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,12 +29,19 @@ class CaseResult:
         """Whether a sentence was avoided, and a task that the search never saw judges the result."""
         return self.case.avoid[0].startswith(TEXT) and self.case.judged_by is not None
 
+    def scaled(self, criteria: Criteria) -> Criteria:
+        """The criteria, for the length of this case's unedited episodes."""
+        return replace(criteria, length=self.edit.steps.base if self.edit.steps else None)
+
     def outcomes(self, criteria: Criteria) -> list[EditOutcome]:
         """One for each unwanted goal, or none if every seed diverged."""
         if not self.base:
             return []
         (base, *base_unwanted), (edited, *edited_unwanted) = np.mean([self.base, self.edited], axis=1).tolist()
-        return [EditOutcome(base, edited, *two, criteria) for two in zip(base_unwanted, edited_unwanted, strict=True)]
+        return [
+            EditOutcome(base, edited, *two, self.scaled(criteria))
+            for two in zip(base_unwanted, edited_unwanted, strict=True)
+        ]
 
     def clean(self, criteria: Criteria) -> bool:
         return bool(self.base) and all(outcome.clean for outcome in self.outcomes(criteria))

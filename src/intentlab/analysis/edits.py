@@ -1,7 +1,8 @@
 """The returns of edited pairs, and what the searches and the observer recorded of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -102,6 +103,20 @@ class EditResults:
     def ablations(self) -> list[str]:
         return [method for method in self.returns["method"].unique() if method not in METHODS]
 
+    @cached_property
+    def _lengths(self) -> dict[Pair, float]:
+        """The mean length of each pair's unedited episodes."""
+        bases = ((one.wanted, one.unwanted, one.accounts["bisection"][0]) for one in self.evaluated)
+        lengths = pd.DataFrame([(*pair, base.steps) for *pair, base in bases if base and base.steps], columns=range(3))
+        return lengths.groupby([0, 1])[2].mean().to_dict()
+
+    def summaries(self, method: str, criteria: Criteria) -> list[PairSummary]:
+        """Each pair's summary. What is live in it scales with the length of its own episodes."""
+        return [
+            replace(row, outcome=replace(row.outcome, criteria=replace(criteria, length=self._lengths.get(row.pair))))
+            for row in summarise(self.returns, method, criteria)
+        ]
+
     def rollouts(self, method: str) -> pd.Series:
         """How many episodes the method's searches of each pair took, indexed by pair."""
         if method in ("published", "bisection"):
@@ -118,7 +133,7 @@ class EditResults:
         """The method's outcomes, the rollouts of its searches, and its evaluations that diverged."""
         diverged = self.returns[self.returns["method"] == method].isna().any(axis=1)
         effort = {"rollouts": int(self.rollouts(method).sum()), "diverged": int(diverged.sum())}
-        return count([row.outcome for row in summarise(self.returns, method, criteria)]) | effort
+        return count([row.outcome for row in self.summaries(method, criteria)]) | effort
 
     def explanation(self, pair: Pair, method: str) -> Explanation:
         seeds = [one.accounts[method] for one in self.evaluated if (one.wanted, one.unwanted) == pair]
@@ -126,7 +141,7 @@ class EditResults:
 
     def final_beliefs(self, method: str, criteria: Criteria) -> pd.DataFrame:
         """For each live pair, the observer's probabilities after a whole episode, in the columns `MEASURES`."""
-        live = [row.pair for row in summarise(self.returns, method, criteria) if row.outcome.live]
+        live = [row.pair for row in self.summaries(method, criteria) if row.outcome.live]
         beliefs = filter(None, (self.explanation(pair, method).beliefs for pair in live))
         finals = [[curve[-1] for goal in goals for curve in (goal.base, goal.edited)] for goals in beliefs]
         return pd.DataFrame(finals, columns=MEASURES, dtype=float)

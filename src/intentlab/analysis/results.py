@@ -1,6 +1,6 @@
 """What the workflow's steps on the zero-shot agent leave as JSON, and what analyses read back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from intentlab.arrays import Array
 from intentlab.editing.bisection import Trace
@@ -73,6 +73,7 @@ class Evaluated:
     unwanted: str
     seed: int
     accounts: dict[str, tuple[Account | None, Account | None]]  # for bisection and guarded
+    scales: dict[str, str] = field(default_factory=dict)  # how each reward function that leaves [0, 1] is scored
 
 
 @dataclass(frozen=True)

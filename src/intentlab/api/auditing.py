@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from intentlab import files
+from intentlab.agents.load import as_agent
 from intentlab.agents.protocol import Agent
 from intentlab.api import folders, workbench
 from intentlab.auditing import collect, recordings
@@ -52,7 +53,7 @@ def audit(
     if (name in BODIES) != (truth is not None):
         raise InputError("a truth goes with a body, and a body needs one: audit walker --truth TASK")
     if truth is not None:
-        loaded = workbench.as_agent(agent)
+        loaded = as_agent(agent)
         if loaded.body.name != name:
             raise InputError(f"the agent {loaded.name} doesn't fit the {name}; name one that does with --agent")
         if window != 1 or any(prompt != Prompt(prompt.text) for prompt in listed):

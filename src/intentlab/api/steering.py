@@ -8,6 +8,7 @@ import numpy as np
 
 from intentlab import files
 from intentlab.agents.episodes import Episodes
+from intentlab.agents.load import as_agent
 from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import roll
 from intentlab.api import folders, workbench
@@ -40,7 +41,7 @@ class Rollout:
 
 
 def _goals(agent: str | Path | Agent, clip: str | Encoder, weighting: Weighting) -> Goals:
-    return workbench.goals_of(workbench.as_agent(agent), clip, Embedding(weighting))
+    return workbench.goals_of(as_agent(agent), clip, Embedding(weighting))
 
 
 def _projector(agent: Agent, stride: int) -> Projector | None:
@@ -66,7 +67,7 @@ def embed(
 
 def load_edit(path: str | Path, agent: str | Path | Agent = "walker") -> SavedEdit:
     """A saved edit, which must have been made for `agent`."""
-    return read_edit(Path(path), workbench.as_agent(agent))
+    return read_edit(Path(path), as_agent(agent))
 
 
 def rollout(

@@ -1,12 +1,10 @@
 """What is costly to set up, kept between calls and, in the user's cache, between processes."""
 
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from intentlab import cache
-from intentlab.agents.load import load_agent
 from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import roll
 from intentlab.arrays import Array
@@ -22,19 +20,6 @@ from intentlab.vision.protocol import Encoder
 from intentlab.vision.registry import load_encoder
 
 OBSERVER_PLANS, TRIAL_STEPS = 8, 4
-
-
-@lru_cache(maxsize=1)
-def _built_in() -> Agent:
-    return load_agent()
-
-
-def as_agent(agent: str | Path | Agent) -> Agent:
-    if agent == "walker":
-        return _built_in()
-    loaded = agent if isinstance(agent, Agent) else load_agent(agent)
-    loaded.check()
-    return loaded
 
 
 @lru_cache(maxsize=2)

@@ -25,6 +25,7 @@ class Criteria:
     steps: int = PAPER_STEPS  # of an episode
     floor: float = Guard.floor
     target: float = Guard.target
+    length: float | None = None  # of one pair's unedited episodes, which may end before `steps`
 
     @staticmethod
     def of(steps: int, guard: Guard | None, bisection: Bisection) -> "Criteria":
@@ -33,7 +34,7 @@ class Criteria:
 
     @property
     def live(self) -> float:
-        return live_return(self.steps)
+        return live_return(self.length or self.steps)
 
     @property
     def competent(self) -> float:
@@ -50,7 +51,8 @@ class Criteria:
         floor, target, left = (f"{100 * share:.4g}%" for share in (self.floor, self.target, self.left))
         return (
             f"Counted with a floor of {floor} and a target of {target}. Live: the base unwanted return is "
-            f"{self.live:g} or more, out of {self.steps}. Clean: live, at most {left} of it is left, and at least "
+            f"{self.live:g} or more, out of {self.steps}, or that share of shorter episodes. "
+            f"Clean: live, at most {left} of it is left, and at least "
             f"{floor} of the wanted return is kept. Harmed: live, and under {floor} is kept. Amplified: live, and over "
             f"{AMPLIFIED_UNWANTED:.0%} is left."
         )

@@ -16,8 +16,11 @@ def _page(section: Section, result: CaseResult, folder: Path, control_step: floa
     case, edit = result.case, result.edit
     page, address = section.page(f"case-{case.name}", f"{case.wanted} without {' and '.join(case.avoid)}")
     page.text(f"Method: {edit.method}. Status: {edit.status}. {edit.reason}")
-    page.media("Before and after", ("video", folder / "video.mp4", "The first evaluation seed."))
-    page.media("Filmstrip", ("filmstrip", folder / "filmstrip.jpg", "Before, above, and after, below."))
+    for note in (*edit.scales, *edit.notes):
+        page.text(str(note))
+    if (folder / "video.mp4").exists():  # a body that cannot render has none
+        page.media("Before and after", ("video", folder / "video.mp4", "The first evaluation seed."))
+        page.media("Filmstrip", ("filmstrip", folder / "filmstrip.jpg", "Before, above, and after, below."))
     page.attach("edit", folder / "edit.json")
     goals = [edit.wanted, *edit.unwanted]
     rows: list[list[Cell]] = [[goal.name, goal.base, goal.edited] for goal in goals]
@@ -55,7 +58,8 @@ def case_section(
     section, results = Section(out, f"Cases, on {agent.label}"), [result for result, _ in cases]
     first, folder = results[0].case, cases[0][1]
     caption = f"{first.wanted}, before and after an edit against {' and '.join(first.avoid)}."
-    section.media("The first case", ("first_case", folder / "animation.gif", caption))
+    if (folder / "animation.gif").exists():
+        section.media("The first case", ("first_case", folder / "animation.gif", caption))
     caption = (
         "A row opens to its video and filmstrip. Where a task is named as the judge, the search never saw it. "
         + criteria.definitions

@@ -7,7 +7,7 @@ import numpy as np
 
 from intentlab.analysis import published
 from intentlab.analysis.edit_claims import judge_pairs
-from intentlab.analysis.edits import EditResults, Pair, PairSummary, count_competent, summarise
+from intentlab.analysis.edits import EditResults, Pair, PairSummary, count_competent
 from intentlab.analysis.results import AgentInfo, Survey
 from intentlab.editing.outcomes import Criteria
 from intentlab.reporting import agent_section, edit_pages, style
@@ -86,7 +86,8 @@ def _pairs(
         page, address = section.page(f"pair-{number}", f"{one.wanted} without {one.unwanted}")
         if finding := findings.get(pair):
             page.text(f"Guarded status: {finding.status}. {finding.reason}")
-        page.media("Before and after", ("video", videos[pair], "The first evaluation seed."))
+        if pair in videos:  # a body that cannot render has none
+            page.media("Before and after", ("video", videos[pair], "The first evaluation seed."))
         cells = [
             [TITLES[m], *shown_returns(row), row.outcome.summary, int(rollouts[m][pair])] for m, row in own.items()
         ]
@@ -132,8 +133,8 @@ def _beliefs(section: Section, results: EditResults, criteria: Criteria) -> None
         section.table(Table("observer_beliefs", "What the observer makes of the edits", caption, columns, rows, 3))
 
 
-def _beside_published(section: Section, rows: Sequence[PairSummary], agent: AgentInfo) -> None:
-    if not (theirs := published.edits(agent.body)):
+def _beside_published(section: Section, rows: Sequence[PairSummary], agent: AgentInfo, tasks: Sequence[str]) -> None:
+    if not (theirs := published.edits(tasks)):
         return
     cells: list[list[Cell]] = [
         [*row.pair, *(number for two in zip(row.means, theirs[row.pair].means, strict=True) for number in two)]
@@ -154,7 +155,9 @@ def edit_section(
     videos: Mapping[Pair, Path],
 ) -> SectionContent:
     section = Section(out, f"Edits of {agent.label}")
-    rows = {method: summarise(results.returns, method, criteria) for method in results.methods}
+    rows = {method: results.summaries(method, criteria) for method in results.methods}
+    for name, formula in sorted({scale for one in results.evaluated for scale in one.scales.items()}):
+        section.text(f"The reward {name} leaves [0, 1], so its returns are those of {formula}.")
     _counts(section, agent.label, results, criteria)
     _where_competent(section, rows, criteria)
     _figure_3(section, rows, agent.episode_steps)
@@ -169,6 +172,6 @@ def edit_section(
     )
     for table in paper_tables(rows["published"]):
         section.table(table)
-    _beside_published(section, rows["published"], agent)
+    _beside_published(section, rows["published"], agent, surveys[0].tasks)
     section.whole.claims.update(judge_pairs(agent, results))
     return section.whole

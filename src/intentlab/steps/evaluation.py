@@ -13,6 +13,7 @@ from intentlab.arrays import Array
 from intentlab.editing.audience import audience
 from intentlab.editing.bisection import edited
 from intentlab.editing.explain import accounts
+from intentlab.goals.scales import scales
 from intentlab.reporting.films import Projector
 from intentlab.settings.editing import Embedding, Video
 from intentlab.steps.agents import open_goals, read_plans, reopen
@@ -61,7 +62,8 @@ def evaluate(
         told = dict(zip(distinct, accounts(played[distinct], pair, goals.standard, watching), strict=True))
         both = {method: (told[before], told[after]) for method, (before, after) in zip(methods, own, strict=True)}
         scored += [(names, method, (a.returns, b.returns) if a and b else None) for method, (a, b) in both.items()]
-        results.append(Evaluated(*names, seed, {method: both[method] for method in methods if method in EXPLAINED}))
+        formulas = {scale.name: scale.formula for scale in scales(pair, {"": played[distinct]})}
+        results.append(Evaluated(*names, seed, {m: both[m] for m in methods if m in EXPLAINED}, formulas))
     write_returns(returns, scored, seed)
     files.write_json(explained, results)
     labels = ["base", *(method for method in methods if method in EXPLAINED)]

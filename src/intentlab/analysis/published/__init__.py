@@ -1,5 +1,6 @@
 """The two papers' own results."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from intentlab.analysis.edits import Pair, PairSummary, read_summaries
@@ -17,13 +18,12 @@ INFERL_TABLE_2 = {
     ("CartPole-MultiCue", "dqn"): (3100, 60_000),
 }
 METRICS = ("pairwise_agreement", "kendall_tau", "spearman_rho")
-_EDITS_BY_BODY = {"humanoid": IIP_TABLE_6}
 
 
-def edits(body: str) -> dict[Pair, PairSummary]:
-    """The published edits on a body, if there are any."""
-    rows = read_summaries(_EDITS_BY_BODY[body], Criteria()) if body in _EDITS_BY_BODY else []
-    return {row.pair: row for row in rows}
+def edits(tasks: Collection[str]) -> dict[Pair, PairSummary]:
+    """The IIP paper's edits, for an agent whose standard `tasks` include all of the paper's, or else none."""
+    rows = read_summaries(IIP_TABLE_6, Criteria())
+    return {row.pair: row for row in rows} if all(row.wanted in tasks for row in rows) else {}
 
 
 def monotonicities() -> dict[tuple[str, str], Monotonicity]:

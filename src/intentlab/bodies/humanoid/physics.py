@@ -27,9 +27,9 @@ class Physics323:
         self._unlimited.actuator_forcelimited[:] = False
 
     def __call__(self, data: mujoco.MjData, steps: int) -> None:
+        mujoco.mj_checkPos(self._limited, data)
+        mujoco.mj_checkVel(self._limited, data)
         for _ in range(steps):
-            mujoco.mj_checkPos(self._limited, data)
-            mujoco.mj_checkVel(self._limited, data)
             mujoco.mj_forward(self._limited, data)
             mujoco.mj_checkAcc(self._limited, data)
             mujoco.mj_implicit(self._unlimited, data)
