@@ -27,7 +27,7 @@ from intentlab.user_code import blaming
 BUILT_IN = Path(__file__).parent / "walker_data"
 WALKER_FILES = ("agent.json", "model.safetensors", "states.safetensors")
 PAPER_AGENT = "facebook/metamotivo-S-1"
-NUMPY_AGENT_MB, TORCH_AGENT_MB = 350, 1000  # with 100,000 inference states, and before any weights
+NUMPY_AGENT_MB, TORCH_AGENT_MB = 350, 1300  # with 100,000 inference states, and before any weights
 COPIES_OF_WEIGHTS = 3  # the file's pages, the tensors, and their packed form
 UNSEEN_WEIGHTS_MB = {"S": 100, "M": 1200}  # the published files, whole, until they are downloaded
 
