@@ -16,7 +16,9 @@ COMMANDS = (
     ["edit", "move-ego-0-2", "--avoid", "move-ego-0-2~small_control"],  # a conflict, which spends the whole budget
     ["edit", "move-ego-0-2", "--avoid", "move-ego-0-1", "--method", "bisection"],
     ["rollout", "text:a person sitting on the floor"],
-    ["edit", "text:a person on the floor", "--avoid", "text:a person lying flat"],
+    ["rollout", "text:walk, then sit down"],
+    ["rollout", "text:crouch without kneeling"],
+    ["rollout", "text:a person curled up in a ball"],  # which goes by pictures
     ["edit", "move-ego-low-0-1", "--avoid", "text:a person sitting"],
 )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import zscore
 
 import intentlab
 from intentlab import cache, devices, files
@@ -61,7 +62,11 @@ def test_a_cache_that_cannot_be_written_stops_nothing(cli, clip, tmp_path, monke
 
 
 def test_the_shipped_index_agrees_with_the_code(walker, clip, shipped):
-    assert shipped.agrees_with(pose_index._probe(walker, clip)), "run scripts/ship-pose-indexes"
+    scene = pose_index._scene_probe(walker)
+    for model in pose_index.SHIPPED:
+        index = pose_index.load_index(pose_index.shipped_folder(model), walker, intentlab.Clip(model))
+        assert index.agrees_with(scene), "run scripts/ship-pose-indexes"
+    assert shipped.agrees_with(pose_index._encoder_probe(clip)), "run scripts/ship-pose-indexes"
     again = clip.frames(portraits.portraits(walker.body, shipped.states.qpos[:4]))
     # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
     assert (again @ shipped.embeddings.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
@@ -80,7 +85,7 @@ def test_the_shipped_index_is_not_used_after_a_change_to_what_shapes_it(change, 
     }
     monkeypatch.setattr(*changes[change])
     fresh = intentlab.Clip()
-    fresh.network = clip.network
+    fresh.network, fresh.recipe = clip.network, "that of changed code"
     assert list(pose_index.pose_index(intentlab.load_agent(), fresh).arrays) == ["built anew"]
 
 
@@ -90,7 +95,7 @@ def test_a_change_to_the_rivals_changes_a_sentences_score(walker, clip, shipped,
         sum(clip.texts([template.format(text) for template in words.TEMPLATES]))
         for text in ("a person kneeling", "a person juggling")
     )
-    expected = shipped.embeddings @ (towards / np.linalg.norm(towards) - rival / np.linalg.norm(rival))
+    expected = zscore(shipped.embeddings @ towards) - zscore(shipped.embeddings @ rival)
     scores = words.Words(walker, clip, shipped).text_contrast("a person kneeling")(shipped.embeddings)
     assert np.corrcoef(scores, expected)[0, 1] > 0.9999
 
@@ -104,7 +109,7 @@ def test_an_index_of_version_1_opens(walker, clip, shipped, tmp_path):
         words.Words(walker, clip, index).text_contrast("a person kneeling")(shipped.embeddings)
         for index in (pose_index.load_index(tmp_path, walker, clip), shipped)
     )
-    np.testing.assert_allclose(old, new, atol=0.01)
+    np.testing.assert_allclose(old, new, atol=0.05)
 
 
 def test_an_observer_is_planned_again_for_an_agent_that_acts_otherwise(tmp_path, monkeypatch):

@@ -25,7 +25,9 @@ def test_a_card_that_torch_cannot_run_on_is_not_taken(unusable_card, capsys):
 
 
 def test_cuda_is_refused_where_it_cannot_run(unusable_card, cli):
-    assert "the device is cuda" in cli("rollout", "text:a person who kneels", "--device", "cuda", status=2)
+    assert "the device is cuda" in cli(
+        "rollout", "looks:a person who kneels", "--clip", "ViT-B-32/openai", "--device", "cuda", status=2
+    )
 
 
 def test_a_card_that_works_is_taken_unless_the_cpu_is_asked_for(unusable_card, monkeypatch):

@@ -13,8 +13,9 @@ from PIL import Image
 from safetensors.torch import save_file
 
 import intentlab
-from intentlab.settings.rewards import DEFAULT_MODEL
-from intentlab.vision import registry, weights
+from intentlab.goals import pose_index
+from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.vision import registry, siglip_text, weights
 
 FRAME = np.random.default_rng(0).integers(0, 255, (64, 64, 3), dtype=np.uint8)
 TINY = {
@@ -122,3 +123,22 @@ def test_a_registered_encoder_scores_frames_and_pools_windows_its_own_way(cli):
 def test_a_fault_in_a_users_encoder_is_named(method, message):
     with pytest.raises(intentlab.InputError, match=message):
         intentlab.load_encoder(type("Faulty", (Halves,), {"frames": method})()).frames([FRAME])
+
+
+@pytest.mark.slow
+def test_siglip_matches_plain_open_clip_and_its_shipped_index(walker):
+    siglip, source = intentlab.Clip(STEERING_MODEL), weights.locate(STEERING_MODEL)
+    texts = ["A person, kneeling_down!", "café &amp; 猫 " * 5]
+    model, _, transform = open_clip.create_model_and_transforms(
+        source.model_name, str(source.path()), image_mean=(0.5,) * 3, image_std=(0.5,) * 3
+    )
+    tokens = open_clip.tokenizer.HFTokenizer(str(source.path().parent), 64, clean="canonicalize")
+    with torch.no_grad():
+        image = model.eval().encode_image(transform(Image.fromarray(FRAME))[None], normalize=True)
+        np.testing.assert_allclose(siglip.network.frames([FRAME]), image, atol=1e-5)
+        for ours in (siglip.network.texts(texts), siglip_text.embed(source.path(), texts)):
+            np.testing.assert_allclose(ours, model.encode_text(tokens(texts), normalize=True), atol=1e-5)
+    with pytest.raises(intentlab.InputError, match="limit of 64 tokens"):
+        siglip.texts(["cat " * 64])
+    shipped = pose_index.load_index(pose_index.shipped_folder(STEERING_MODEL), walker, siglip)
+    assert shipped.agrees_with(pose_index._encoder_probe(siglip))

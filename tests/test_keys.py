@@ -31,7 +31,7 @@ CHANGES = {
     "clip": (
         "sha256: e6d1",
         "sha256: 0000",
-        {"index_poses", "encode", "label", "train", "study_section"} | CASES | WORDS | AUDITS,
+        {"encode", "label", "train", "study_section"} | AUDITS,
     ),
     "pairs": ("seed: 42", "seed: 43", {"sample_pairs"} | SEARCHES | EDITS),
     "embedding": ("weighting: softmax", "weighting: plain", EMBEDDED),
@@ -55,7 +55,7 @@ CHANGES = {
     "training": ("rollouts: 10", "rollouts: 5", STUDIES),
     "studies": ("horizon: 200", "horizon: 300", STUDIES),
     "walker_training": ("walker_training:\n  seed: 0", "walker_training:\n  seed: 1", set()),
-    "device": ("version: 1", "version: 1\ndevice: cpu", set()),
+    "device": ("version: 2", "version: 2\ndevice: cpu", set()),
 }
 
 

@@ -218,7 +218,7 @@ def test_a_sentence_steers_an_agent_that_has_only_observations(model):
     edit = make_edit(
         goals, lambda seen, _: np.abs(seen[:, 0]) > 0.3, ["text:a red square"], Bisection(max_steps=2), [0], None
     )
-    assert goals.words.best_frames(edit.understood["text:a red square"])[0][56, 56].argmax() == 0
+    assert goals.words.picture(edit.understood["text:a red square"].best_poses[0])[56, 56].argmax() == 0
 
 
 def test_the_example_runs_as_a_study_whose_keys_follow_the_plugin(study):

@@ -40,6 +40,8 @@ def written_values_hold(written, read):
 @pytest.mark.parametrize("preset", ["default", "smoke", "paper"])
 def test_params_mean_what_they_meant(preset):
     written = YAML(typ="safe").load(RELEASED / "params.yaml")
+    words = load_params(RELEASED / "params.yaml", preset).words
+    assert (words.clip.model, words.descriptions) == ("ViT-B-32-quickgelu/openai", False)
     presets, read = written.pop("presets"), files.plain(load_params(RELEASED / "params.yaml", preset))
     assert written_values_hold(presets.get(preset, written), read)
     assert read["agent"]["start"] == "Default" and read["clip"] == written["clip"]

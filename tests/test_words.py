@@ -11,35 +11,36 @@ from intentlab.settings.rewards import DEFAULT_MODEL
 from intentlab.vision.video import write_image
 
 
-def test_sentences_steer_the_agent_apart(cli):
-    standing = cli("rollout", "text:a person standing", "--seeds", 0)
-    low = cli("rollout", "text:a person crouching", "--seeds", 0, "--no-video")
+def test_sentences_steer_the_agent_apart_by_pictures(cli):
+    standing = cli("rollout", "looks:a person standing", "--seeds", 0, "--clip", DEFAULT_MODEL, "--no-video")
+    low = cli("rollout", "looks:a person crouching", "--seeds", 0, "--clip", DEFAULT_MODEL, "--no-video")
     assert standing["returns"]["move-ego-0-0"] > 240 > low["returns"]["move-ego-0-0"]
     assert low["returns"]["move-ego-low-0-0"] > 200 > standing["returns"]["move-ego-low-0-0"]
     (understood,) = standing["understood"].values()
-    assert understood["matched"] and not understood["notes"] and "move-ego-0-0" in understood["nearest_tasks"]
-    assert {path.rpartition("/")[2] for path in standing["files"]} == {"rollout.json", "video.mp4", "understood-0.jpg"}
+    assert standing["achieved"] and understood["route"] == "pictures" and "move-ego-0-0" in understood["nearest_tasks"]
 
 
-def test_a_picture_is_a_goal(walker, tmp_path):
+def test_a_picture_of_the_body_is_a_goal_and_noise_is_declined(walker, clip, tmp_path):
     kneeling = intentlab.rollout("kneel", seeds=[0]).episodes.states.qpos[0, -1]
     write_image(tmp_path / "pose.png", walker.body.picture(kneeling))
-    assert intentlab.rollout(f"image:{tmp_path / 'pose.png'}", seeds=[1]).returns["kneel"] > 150
+    result = intentlab.rollout(f"image:{tmp_path / 'pose.png'}", seeds=[1], clip=clip)
+    assert result.returns["kneel"] > 150
+    assert next(iter(result.understood[result.goal].nearest_tasks)) == "kneel"  # and not the tolerant move-ego-low-0-0
     write_image(tmp_path / "noise.png", np.random.default_rng(0).integers(0, 255, (64, 64, 3), dtype=np.uint8))
-    (understood,) = intentlab.rollout(f"image:{tmp_path / 'noise.png'}", seeds=[0]).understood.values()
-    assert not understood.matched
+    result = intentlab.rollout(f"image:{tmp_path / 'noise.png'}", seeds=[0], clip=clip)
+    assert result.achieved is False and result.understood[result.goal].route == "declined"
 
 
 @pytest.mark.parametrize(
-    ("text", "note"), [("a bowl of soup", "matches nothing"), ("a person walking forward", "needs a task name")]
+    ("goal", "reason"), [("text:a bowl of soup", "matches nothing"), ("looks:a person walking", "names a motion")]
 )
-def test_it_says_what_it_cannot_do(text, note):
-    (understood,) = intentlab.rollout(f"text:{text}", seeds=[0]).understood.values()
-    assert any(note in said for said in understood.notes)
+def test_pictures_say_what_they_cannot_do(goal, reason, clip):
+    result = intentlab.rollout(goal, seeds=[0], clip=clip)
+    assert result.achieved is False and any(reason in said for said in result.shortfalls)
 
 
 def test_a_hostile_sentence_is_only_a_sentence(cli, tmp_path):
-    result = cli("rollout", f"text:{HOSTILE}", "--seeds", 0, "--no-video")
+    result = cli("rollout", f"text:{HOSTILE}", "--seeds", 0, "--no-video", "--clip", DEFAULT_MODEL)
     assert list(result["understood"]) == [f"text:{HOSTILE}"]
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["rollout.json"]
 
@@ -57,8 +58,8 @@ def test_the_exact_figure_and_the_video_are_of_the_evaluated_episodes(clip, tmp_
         "frames",
         lambda body, *given: filmed.append(given[1].qpos) or frames(body, 0, given[1], [0], 16) * len(given[2]),
     )
-    avoid = "text:a person down on one knee"
-    edit = intentlab.edit("move-ego-low-0-0", avoid, seeds=[3], observer=False, out=tmp_path)
+    avoid = "looks:a person down on one knee"
+    edit = intentlab.edit("move-ego-low-0-0", avoid, seeds=[3], observer=False, clip=clip, out=tmp_path)
     assert np.array_equal(filmed[-2:], [edit.before.states.qpos[0], edit.after.states.qpos[0]])
     goals = workbench.goals_of(as_agent("walker"), DEFAULT_MODEL, Embedding())
     states = edit.after.flat[np.sort(np.random.default_rng(0).choice(300, 48, replace=False))]

@@ -99,8 +99,8 @@ def test_help_imports_nothing_heavy(study):
 def test_a_command_opens_no_socket_once_the_model_is_here(study, clip):
     assert clip.network
     watch = "sys.addaudithook(lambda e, _: e in ('socket.connect', 'socket.getaddrinfo') and os._exit(9))"
-    run = "sys.exit(main(['rollout', 'text:a person kneeling', '--seeds', '0', '--no-video']))"
+    run = "sys.exit(main(['rollout', 'looks:a person kneeling', '--clip', sys.argv[1], '--seeds', '0', '--no-video']))"
     study.environment["INTENTLAB_CACHE"] = str(study.folder / "cache")
     assert "nearest to" in study.run(
-        "python", "-c", f"import os, sys; {watch}; from intentlab.cli.main import main; {run}"
+        "python", "-c", f"import os, sys; {watch}; from intentlab.cli.main import main; {run}", clip.model
     )

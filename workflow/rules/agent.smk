@@ -21,7 +21,13 @@ rule agent:
         STEP
 
 
-POSES = step("agents.index_poses", "agent", params=["clip", "words.poses"], after=[AGENT], hashes=CLIP_HASHES)
+POSES = step(
+    "agents.index_poses",
+    "agent",
+    params=["words.clip", "words.poses", "words.descriptions"],
+    after=[AGENT],
+    hashes=registry.encoder_hashes(P.words.clip.model),
+)
 
 
 rule index_poses:
@@ -35,7 +41,7 @@ rule index_poses:
     conda:
         CONDA
     resources:
-        mem_mb=AGENT_MB + CLIP_MB,
+        mem_mb=AGENT_MB + WORDS_MB,
         runtime=10,
         gpu=study.gpu,
     params:

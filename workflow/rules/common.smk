@@ -6,7 +6,7 @@ from intentlab.agents.load import agent_hashes, memory_mb, tasks_of, uses_torch
 from intentlab.editing.seeds import reserved
 from intentlab.envs.names import canonical
 from intentlab.files import plain
-from intentlab.goals.names import goal_hashes, is_visual
+from intentlab.goals.names import TEXT, goal_hashes, is_visual
 from intentlab.provenance.code import PACKAGE
 from intentlab.provenance.records import digest, hash_folder
 from intentlab.training.experiments import runs_of
@@ -20,11 +20,12 @@ SEEDS, TASKS = sorted(P.evaluation.seeds), tasks_of(P.agent)
 # What a job needs to hold the agent, or the encoder. Each rule adds its own work.
 AGENT_MB, AGENT_GPU = memory_mb(P.agent), study.gpu * uses_torch(P.agent)
 CLIP_MB, CLIP_HASHES = registry.memory_mb(P.clip.model), registry.encoder_hashes(P.clip.model)
+WORDS_MB = registry.memory_mb(P.words.clip.model)
 PUBLISHED, TEMPLATES = (hash_folder(PACKAGE / name) for name in ("analysis/published", "reporting/assets"))
 
 
 wildcard_constraints:
-    **dict.fromkeys(["part", "parts", "env", "prompt", "prompts", "case", "posture", "truth", "runs", "algo"], "[^/]+"),
+    **dict.fromkeys(["part", "parts", "env", "prompt", "prompts", "case", "trial", "truth", "runs", "algo"], "[^/]+"),
     seed=r"\d+",
     batch=r"\d+-\d+",
 

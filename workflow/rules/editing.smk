@@ -2,7 +2,7 @@ GOALS = (P.pairs and P.pairs.tasks) or TASKS.standard
 COUNT = len(GOALS) * P.pairs.per_task if P.pairs else 0
 BATCH, GUARDED_BATCH = 32, 4  # pairs a job
 BATCHES, WITH_POSES = batches(f"1-{COUNT}", BATCH), [POSES] * sees(GOALS)
-EDITING_MB = AGENT_MB + 1200 + CLIP_MB * sees(GOALS)
+EDITING_MB = AGENT_MB + 1200 + WORDS_MB * sees(GOALS)
 
 PAIRS = step("editing.sample_pairs", "editing", params=["pairs"], after=[AGENT])
 

@@ -56,14 +56,14 @@ rule case_section:
         STEP
 
 
-WORD_SECTION = step("sections.word_section", "words", after=[STEER, AUDIT_POSTURE], gathers=[POSTURES, TRUTHS])
+WORD_SECTION = step("sections.word_section", "words", after=[STEER, AUDIT_POSTURE], gathers=[TRIALS, TRUTHS])
 
 
 rule word_section:
     """The same of steering in words."""
     input:
         agent=rules.agent.output.description,
-        steered=expand(rules.steer.output.result, posture=list(POSTURES)),
+        steered=expand(rules.steer.output.result, trial=list(TRIALS)),
         audits=expand(rules.audit_posture.output.result, truth=list(TRUTHS)),
     output:
         section=WORD_SECTION / "section.json",

@@ -3,7 +3,7 @@ if P.pairs:
     study.add_part("editing", EDIT_SECTION, rules.edit_section.output.section)
 if P.cases:
     study.add_part("cases", CASE_SECTION, rules.case_section.output.section)
-if P.words.postures or P.words.audits:
+if P.words.trials or P.words.audits:
     study.add_part("words", WORD_SECTION, rules.word_section.output.section)
 if P.audits:
     study.add_part("audits", AUDIT_SECTION, rules.audit_section.output.section)

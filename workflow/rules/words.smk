@@ -22,7 +22,7 @@ rule case:
     conda:
         CONDA
     resources:
-        mem_mb=AGENT_MB + CLIP_MB + 500,
+        mem_mb=AGENT_MB + WORDS_MB + 500,
         runtime=15,
         gpu=AGENT_GPU,
     params:
@@ -31,29 +31,29 @@ rule case:
         STEP
 
 
-POSTURES = Items(
-    "posture",
-    P.words.postures,
-    name=lambda one: one.task,
-    reads=lambda one: behind_goals([one.task]),
+TRIALS = Items(
+    "trial",
+    P.words.trials,
+    name=lambda one: " ".join([one.kind, *one.tasks]),
+    reads=lambda one: behind_goals([*one.tasks, *(TEXT + text for text in one.sentences[:1])]),
     sections=["words"],
 )
-STEER = step("words.steer", "words", params=["embedding", "evaluation"], after=[POSES], posture=POSTURES)
+STEER = step("words.steer", "words", params=["embedding", "evaluation"], after=[POSES], trial=TRIALS)
 
 
 rule steer:
-    """A posture from sentences, beside the same from its task's reward."""
+    """A request's sentences, beside the same from its task's reward."""
     input:
         agent=rules.agent.output.description,
         pose_index=rules.index_poses.output.pose_index,
     output:
-        result=STEER / "{posture}/steered.json",
+        result=STEER / "{trial}/steered.json",
     log:
-        STEER.log / "{posture}.log",
+        STEER.log / "{trial}.log",
     conda:
         CONDA
     resources:
-        mem_mb=AGENT_MB + CLIP_MB,
+        mem_mb=AGENT_MB + WORDS_MB,
         runtime=5,
     params:
         **STEER.params,
@@ -85,7 +85,7 @@ rule audit_posture:
     conda:
         CONDA
     resources:
-        mem_mb=AGENT_MB + CLIP_MB,
+        mem_mb=AGENT_MB + WORDS_MB,
         runtime=5,
     params:
         **AUDIT_POSTURE.params,

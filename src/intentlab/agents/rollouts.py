@@ -14,10 +14,20 @@ from intentlab.tasks.task import Task
 STEPS_IN_MEMORY = 256 * 300  # of all the episodes that are played before they are scored
 
 
+def stage_starts(steps: int, stages: int) -> list[int]:
+    """The first step of each of the stages that share an episode equally."""
+    return [stage * steps // stages for stage in range(stages)]
+
+
 def roll(agent: Agent, z: Array, seeds: Sequence[int], steps: int | None = None) -> Episodes:
-    """One episode for each row of `z` (n, z) and seed, of at most `steps`. A single vector serves every seed."""
+    """One episode for each row of `z` (n, z) and seed, of at most `steps`. A single vector serves every seed.
+
+    With `z` (n, stages, z) the agent is given each stage's vector in turn.
+    """
     body, count, steps = agent.body, len(seeds), steps or agent.body.episode_steps
-    z, actions = np.array(np.broadcast_to(z, (count, z.shape[-1])), np.float32), np.empty((count, body.action_size))
+    z = z if z.ndim == 3 else z[..., None, :]
+    z, actions = np.array(np.broadcast_to(z, (count, *z.shape[-2:])), np.float32), np.empty((count, body.action_size))
+    stage = np.searchsorted(stage_starts(steps, z.shape[1]), np.arange(steps), side="right") - 1
     lengths, failed, kept = np.zeros(count, int), np.zeros(count, bool), {}
     with threadpool_limits(1, "blas"):  # idle BLAS threads spin, and would take the cores from the physics
         for first in range(0, count, body.batch_size):
@@ -26,7 +36,7 @@ def roll(agent: Agent, z: Array, seeds: Sequence[int], steps: int | None = None)
             for step in range(steps):
                 rows = first + running
                 if step % agent.action_repeat == 0:
-                    actions[rows] = agent.act(simulation.observe(running), z[rows])
+                    actions[rows] = agent.act(simulation.observe(running), z[rows, stage[step]])
                 states, diverged, ended = simulation.step(running, actions[rows])
                 over = diverged | ended
                 for name, part in states.known.items():

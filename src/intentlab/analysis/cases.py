@@ -10,6 +10,7 @@ from intentlab.editing.outcomes import Criteria, EditOutcome
 from intentlab.goals.names import TEXT
 from intentlab.goals.resolve import Goals
 from intentlab.settings.editing import Case
+from intentlab.tasks.plans import LOOKS
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class CaseResult:
     @property
     def against_a_sentence(self) -> bool:
         """Whether a sentence was avoided, and a task that the search never saw judges the result."""
-        return self.case.avoid[0].startswith(TEXT) and self.case.judged_by is not None
+        return self.case.avoid[0].startswith((TEXT, LOOKS)) and self.case.judged_by is not None
 
     def scaled(self, criteria: Criteria) -> Criteria:
         """The criteria, for the length of this case's unedited episodes."""

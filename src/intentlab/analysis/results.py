@@ -6,7 +6,6 @@ from intentlab.arrays import Array
 from intentlab.editing.bisection import Trace
 from intentlab.editing.explain import Account
 from intentlab.editing.guarded import Finding
-from intentlab.goals.words import Understanding
 
 MEASURES = ["base_wanted", "edited_wanted", "base_unwanted", "edited_unwanted"]
 RETURN_COLUMNS = ["wanted", "unwanted", "method", "seed", *MEASURES]  # of each `returns.csv`
@@ -35,6 +34,8 @@ class Survey:
     tasks: list[str]
     returns: list[float]  # NaN where the episode diverged
     posterior: list[list[float]] | None  # the observer's, over the tasks, after each task's episode
+    descriptions: dict[str, str] = field(default_factory=dict)  # of the tasks that have one
+    terms: list[tuple[str, str]] = field(default_factory=list)  # each described term's name and description
 
 
 @dataclass(frozen=True)
@@ -74,20 +75,3 @@ class Evaluated:
     seed: int
     accounts: dict[str, tuple[Account | None, Account | None]]  # for bisection and guarded
     scales: dict[str, str] = field(default_factory=dict)  # how each reward function that leaves [0, 1] is scored
-
-
-@dataclass(frozen=True)
-class SteeredSentence:
-    text: str
-    split: str
-    returns: list[float]  # under the posture's task, for each seed
-    understanding: Understanding
-
-
-@dataclass(frozen=True)
-class Steered:
-    """A posture from sentences, beside the same from its task's own reward."""
-
-    task: str
-    reference: list[float]  # the return from the task's own vector, for each seed
-    sentences: list[SteeredSentence]

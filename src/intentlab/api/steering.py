@@ -1,5 +1,6 @@
 """Roll out, embed and edit."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,15 +15,16 @@ from intentlab.agents.rollouts import roll
 from intentlab.api import folders, workbench
 from intentlab.arrays import Array
 from intentlab.editing.edit import Edit, make_edit
-from intentlab.editing.saved import SavedEdit, read_edit
+from intentlab.editing.performance import perform, replay, stage_vectors
+from intentlab.editing.saved import SavedEdit, read_edit, read_replay, save_rollout
 from intentlab.errors import InputError, unknown
 from intentlab.goals.names import GivenGoal, check_distinct, goal_name, is_visual
 from intentlab.goals.resolve import Goals
 from intentlab.goals.scales import Scale, scales
-from intentlab.goals.words import Understanding
+from intentlab.goals.understanding import Understanding
 from intentlab.reporting.films import Projector, write_edit, write_understood
 from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, Objective, Weighting
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.rewards import STEERING_MODEL
 from intentlab.tasks.task import Task
 from intentlab.vision.protocol import Encoder
 
@@ -30,13 +32,16 @@ from intentlab.vision.protocol import Encoder
 @dataclass(frozen=True)
 class Rollout:
     goal: str
+    did: str  # what the agent did, in plain words
+    achieved: bool | None  # whether that is what was asked; None for a replay whose goal can no longer be scored
+    shortfalls: list[str]  # why it is not
     seeds: list[int]
     returns: dict[str, float]  # means over the episodes that did not diverge
     diverged: int
     understood: dict[str, Understanding]
     scales: list[Scale]  # of the reward functions that leave [0, 1]
     steps: float  # the mean length of an episode
-    vector: Array = field(repr=False, compare=False)
+    vector: Array = field(repr=False, compare=False)  # (z,), or (stages, z) for a sequence
     episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
 
 
@@ -53,16 +58,25 @@ def _projector(agent: Agent, stride: int) -> Projector | None:
     return projector
 
 
+def _squeezed(vectors: Array) -> Array:
+    return vectors[0] if len(vectors) == 1 else vectors
+
+
 def embed(
     goal: GivenGoal,
     *,
     agent: str | Path | Agent = "walker",
-    clip: str | Encoder = DEFAULT_MODEL,
+    clip: str | Encoder = STEERING_MODEL,
     weighting: Weighting = Embedding.weighting,
 ) -> Array:
-    """The task vector (z,) of a task name, a reward function, `text:SENTENCE` or `image:PATH`."""
+    """The task vector (z,) of a goal: a task name, a reward function, a sentence or an image.
+
+    A sequence has one for each of its stages: (stages, z). A goal that was not wholly understood gives a warning.
+    """
     goals = _goals(agent, clip, weighting)
-    return goals.vectors([goals.goal(goal)])[0]
+    if (request := goals.request(goal)).doubts:
+        warnings.warn(str(request.understanding), stacklevel=2)
+    return _squeezed(stage_vectors(goals, request))
 
 
 def load_edit(path: str | Path, agent: str | Path | Agent = "walker") -> SavedEdit:
@@ -75,32 +89,39 @@ def rollout(
     *,
     agent: str | Path | Agent = "walker",
     seeds: Sequence[int] = Evaluation.seeds,
-    clip: str | Encoder = DEFAULT_MODEL,
+    clip: str | Encoder = STEERING_MODEL,
     weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,
 ) -> Rollout:
-    """Run a goal, or replay a saved edit (a `.json` path). With `out`, the result and a video are left there."""
+    """Run a goal, or replay a saved edit or rollout (a `.json` path). With `out`, the result and a video go there."""
     seeds = Evaluation(tuple(seeds)).seeds
     goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None
     given = str(goal) if isinstance(goal, Path) else goal
-    if isinstance(given, str) and given.lower().endswith(".json") and not is_visual(given):
-        saved = read_edit(Path(given), goals.agent)
-        vector, named = saved.vector, [goals.goal(n) for n in (saved.wanted, *saved.unwanted) if goals.is_task(n)]
-    else:
-        named = [goals.goal(given)]
-        vector = goals.vectors(named)[0]
     projector = _projector(goals.agent, stride=2) if folder and video else None
-    scored = [*goals.standard, *(g for g in named if not g.reading)]
-    episodes = roll(goals.agent, vector, seeds)
+    if isinstance(given, str) and given.lower().endswith(".json") and not is_visual(given):
+        done = replay(goals, *read_replay(Path(given), goals.agent), seeds)
+    else:
+        done = perform(goals, given, seeds)
+    episodes, understanding = done.episodes, done.request.understanding
+    scored = [*goals.standard, *(g for stage in done.request.stages for g in stage if not g.reading)]
     returns = episodes.returns([g.task for g in scored])[~episodes.failed]
     means = returns.mean(axis=0) if len(returns) else np.full(len(scored), np.nan)
-    understood = {g.name: g.reading.understanding for g in named if g.reading}
-    by_name = dict(zip((g.name for g in scored), means.tolist(), strict=True))
-    rescaled, failed, steps = scales(scored, {"": episodes}), int(episodes.failed.sum()), float(episodes.lengths.mean())
-    result = Rollout(goal_name(given), list(seeds), by_name, failed, understood, rescaled, steps, vector, episodes)
+    understood = {goal_name(given): understanding} if understanding else {}
+    result = Rollout(
+        goal=goal_name(given),
+        **vars(done.verdict),
+        seeds=list(seeds),
+        returns=dict(zip((g.name for g in scored), means.tolist(), strict=True)),
+        diverged=int(episodes.failed.sum()),
+        understood=understood,
+        scales=scales(scored, {"": episodes}),
+        steps=float(episodes.lengths.mean()),
+        vector=_squeezed(done.vectors),
+        episodes=episodes,
+    )
     if folder:
-        files.write_json(folder / "rollout.json", {"format": "intentlab-rollout", "version": 1} | files.plain(result))
+        save_rollout(files.plain(result), done.plan, goals.agent, folder / "rollout.json")
     if folder and projector:
         projector.video(folder / "video.mp4", {"": episodes})
         write_understood(goals, understood.values(), folder)
@@ -120,7 +141,7 @@ def edit(
     objective: Objective = Guard.objective,
     search_seed: int = Guard.seed,
     observer: bool = True,
-    clip: str | Encoder = DEFAULT_MODEL,
+    clip: str | Encoder = STEERING_MODEL,
     weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,

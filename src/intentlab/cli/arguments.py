@@ -38,7 +38,11 @@ def _plugin_option(command: argparse.ArgumentParser) -> None:
 def _work_options(command: argparse.ArgumentParser) -> None:
     _plugin_option(command)
     command.add_argument("--device", choices=["auto", "cpu", "cuda"], help="of the networks (default auto)")
-    command.add_argument("--clip", metavar="MODEL", help="an open_clip model (default ViT-B-32-quickgelu/openai)")
+    command.add_argument(
+        "--clip",
+        metavar="MODEL",
+        help="the image-text model (default SigLIP2 B/16 for goals, and CLIP ViT-B/32 for audits and training)",
+    )
     command.add_argument(
         "--out", metavar="DIR", help="an empty folder for the results (default: a new one under runs/)"
     )

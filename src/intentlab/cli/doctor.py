@@ -14,7 +14,8 @@ from intentlab.bodies.humanoid.body import installed_xml
 from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
 from intentlab.goals.pose_index import SHIPPED, load_index, shipped_folder
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.language import sentences
+from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import gl, hub, weights
 from intentlab.vision.clip import Clip
 
@@ -54,15 +55,21 @@ def _walker() -> Check:
     return Check("built-in walker", True, True, f"weights {agent.identity[:12]}", "")
 
 
-def _clip() -> Check:
-    release = weights.RELEASES[DEFAULT_MODEL]
-    if not (path := hub.downloaded(release.repository, weights.WEIGHTS_FILE)):
-        return Check(
-            "CLIP", False, False, "not downloaded yet", "It downloads on first use (600 MB from huggingface.co)."
-        )
-    sound = cache.large_file_sha256(path) == release.sha256
-    detail = DEFAULT_MODEL if sound else "the weights have the wrong hash"
-    return Check("CLIP", sound, True, detail, f"Delete {path.resolve()}, and it will download again.")
+def _model(name: str, repository: str, file: str, sha256: str, megabytes: int) -> Check:
+    if not (path := hub.downloaded(repository, file)):
+        remedy = f"It downloads on first use ({megabytes} MB from huggingface.co)."
+        return Check(name, False, False, "not downloaded yet", remedy)
+    sound = cache.large_file_sha256(path) == sha256
+    detail = repository if sound else "the weights have the wrong hash"
+    return Check(name, sound, True, detail, f"Delete {path.resolve()}, and it will download again.")
+
+
+def _models() -> list[Check]:
+    releases = {"CLIP": weights.RELEASES[DEFAULT_MODEL], "SigLIP2": weights.RELEASES[STEERING_MODEL]}
+    return [
+        *(_model(name, r.repository, weights.WEIGHTS_FILE, r.sha256, r.megabytes) for name, r in releases.items()),
+        _model("sentence encoder", sentences.REPOSITORY, sentences.WEIGHTS_FILE, sentences.SHA256, 91),
+    ]
 
 
 def _optional() -> list[Check]:
@@ -84,7 +91,7 @@ def _disk(name: str, folder: Path, remedy: str) -> Check:
 
 def doctor(_: Namespace) -> Answer:
     disks = _disk("disk", Path.cwd(), "work elsewhere"), _disk("cache disk", cache.folder(), "set INTENTLAB_CACHE")
-    checks, lines = [_rendering(), _walker(), _clip(), *_optional(), *disks], []
+    checks, lines = [_rendering(), _walker(), *_models(), *_optional(), *disks], []
     for check in checks:
         lines.append(f"{'ok' if check.ok else 'FAILED' if check.required else 'absent':7}{check.name}: {check.detail}")
         lines += [f"       {check.remedy}"] * (not check.ok)

@@ -23,11 +23,17 @@ def tasks(options: Namespace) -> Answer:
     forms = [family.form for family in tasks.families]
     rows = [[name, " ".join(own), descriptions.get(name, "")][: 2 + bool(descriptions)] for name, own in terms.items()]
     lines: list[str | Table] = [grid(["task", "terms", "description"][: 2 + bool(descriptions)], rows)]
+    if tasks.term_descriptions:
+        lines.append(grid(["term", "asks for"], tasks.term_descriptions))
     if forms != list(tasks.own):
         lines += ["Numbers are free in these forms:", *(f"  {form}" for form in forms)]
-    lines += ["A*B multiplies two tasks, and A~TERM drops a term."]
+    lines += [
+        "A*B multiplies two tasks, and A~TERM drops a term.",
+        '"A then B" is a sequence, and "A without B" an edit.',
+    ]
     body, *_, agent = tasks.owners
     listed = {"tasks": list(terms), "terms": terms, "descriptions": descriptions, "forms": forms}
+    listed["term_descriptions"] = {name: list(map(tasks.describe_term, task.terms)) for name, task in named.items()}
     return Answer({"agent": agent, "body": body} | listed, lines)
 
 

@@ -10,7 +10,7 @@ from intentlab.api import steering
 from intentlab.api.folders import new_folder
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
-from intentlab.goals.words import Understanding
+from intentlab.goals.understanding import Understanding
 from intentlab.reporting.tables import Table
 
 SHOWN = 6
@@ -23,11 +23,7 @@ def _settings(options: Namespace) -> dict[str, Any]:
 
 
 def _understood(understood: dict[str, Understanding]) -> list[str]:
-    lines = []
-    for name, found in understood.items():
-        lines += [f"{name} is nearest to {', '.join(found.nearest_tasks)}."] * bool(found.nearest_tasks)
-        lines += [f"  {note}" for note in found.notes]
-    return lines
+    return [f"{name}: {found}" if len(understood) > 1 else str(found) for name, found in understood.items()]
 
 
 def _left_behind(out: Path, diverged: int) -> tuple[dict[str, Any], list[str]]:
@@ -43,9 +39,11 @@ def rollout(options: Namespace) -> Answer:
     ranked = sorted(result.returns.items(), key=lambda item: (item[0] != result.goal, -item[1]))
     data, lines = _left_behind(settings["out"], result.diverged)
     table = grid(["task", f"return of {settings['agent'].body.episode_steps}"], ranked[: 2 * SHOWN])
-    return Answer(
-        files.plain(result) | data, [table, *map(str, result.scales), *_understood(result.understood), *lines]
-    )
+    said = [note for found in result.understood.values() for note in found.notes]
+    achieved = {True: "yes", False: "no", None: "unknown, since the goal is not a task name"}[result.achieved]
+    reasons = [f"  {reason}" for reason in result.shortfalls if reason not in said]
+    verdict = [*_understood(result.understood), f"Did: {result.did}", f"Achieved: {achieved}", *reasons]
+    return Answer(files.plain(result) | data, [table, *map(str, result.scales), *verdict, *lines])
 
 
 def edit(options: Namespace) -> Answer:

@@ -23,7 +23,7 @@ from intentlab.errors import InputError
 from intentlab.goals.names import GivenGoal
 from intentlab.goals.resolve import Goal, Goals
 from intentlab.goals.scales import Scale, scales
-from intentlab.goals.words import Understanding
+from intentlab.goals.understanding import Understanding
 from intentlab.settings.editing import Bisection, Guard
 from intentlab.tasks.functions import with_losses
 
@@ -177,7 +177,7 @@ def make_edit(
         tasks=told.tasks,
         beliefs=told.beliefs,
         exact=exact,
-        understood={goal.name: goal.reading.understanding for goal in pair if goal.reading},
+        understood={goal.name: goal.understanding for goal in pair if goal.understanding},
         chosen=finding.chosen if finding else None,
         frontier=finding.frontier if finding else [],
         trace=trace,

@@ -1,5 +1,7 @@
-"""An edit as a small JSON file."""
+"""Edits and rollouts as small JSON files, whose task vectors can be replayed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +13,13 @@ from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.editing.edit import Edit
 from intentlab.errors import InputError
+from intentlab.tasks.plans import Plan, Step
 
 if TYPE_CHECKING:
     import torch
 
 FORMAT, VERSION = "intentlab-edit", 1
+ROLLOUT_FORMAT, ROLLOUT_VERSION = "intentlab-rollout", 2
 
 
 @dataclass(frozen=True)
@@ -39,22 +43,53 @@ def save_edit(edit: Edit, path: str | Path) -> None:
     files.write_json(Path(path), head | {"vector": evidence.pop("vector"), "evidence": evidence})
 
 
-def read_edit(path: Path, agent: Agent) -> SavedEdit:
-    saved = files.read_versioned(path, FORMAT, VERSION)
+def save_rollout(result: dict[str, Any], plan: Plan, agent: Agent, path: Path) -> None:
+    made_for = {"name": agent.name, "body": agent.body.name, "identity": agent.identity}
+    asked = {"stages": [[step.wanted, *step.unwanted] for step in plan.steps], "doubts": plan.doubts}
+    files.write_json(path, {"format": ROLLOUT_FORMAT, "version": ROLLOUT_VERSION, "agent": made_for} | asked | result)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        made_for, vector = saved["agent"], np.array(saved["vector"], dtype=np.float32)
-        if made_for["identity"] != agent.identity:
-            raise InputError(
-                f"{path} was made for the agent {made_for['name']} (weights {made_for['identity'][:12]}), "
-                f"and means nothing to {agent.name} (weights {agent.identity[:12]})"
-            )
-        edit = SavedEdit(
-            str(saved["goals"]["wanted"]), list(map(str, saved["goals"]["unwanted"])), vector, saved["evidence"]
-        )
+        yield
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error!r}") from error
-    if vector.shape != (agent.z_size,) or not np.isfinite(vector).all():
-        raise InputError(f"{path} is damaged: its vector is not {agent.z_size} numbers")
-    return edit
+
+
+def _vectors(path: Path, saved: dict[str, Any], agent: Agent, stages: int) -> Array:
+    """The file's task vectors (stages, z), if they were made for `agent`."""
+    made_for, vectors = saved["agent"], np.array(saved["vector"], dtype=np.float32, ndmin=2)
+    if made_for["identity"] != agent.identity:
+        raise InputError(
+            f"{path} was made for the agent {made_for['name']} (weights {made_for['identity'][:12]}), "
+            f"and means nothing to {agent.name} (weights {agent.identity[:12]})"
+        )
+    if vectors.shape != (stages, agent.z_size) or not np.isfinite(vectors).all():
+        raise InputError(f"{path} is damaged: its vector is not {agent.z_size} numbers{' a step' * (stages > 1)}")
+    return vectors
+
+
+def read_edit(path: Path, agent: Agent) -> SavedEdit:
+    saved = files.read_versioned(path, FORMAT, VERSION)
+    with _reading(path):
+        (vector,), goals = _vectors(path, saved, agent, 1), saved["goals"]
+        return SavedEdit(str(goals["wanted"]), list(map(str, goals["unwanted"])), vector, saved["evidence"])
+
+
+def read_replay(path: Path, agent: Agent) -> tuple[Plan, Array]:
+    """What a saved edit or rollout was taken to ask for, and its task vectors (stages, z)."""
+    content = files.read_json(path)
+    with _reading(path):
+        if not (isinstance(content, dict) and content.get("format") == ROLLOUT_FORMAT):
+            edit = read_edit(path, agent)
+            understood = edit.evidence.get("understood", {})
+            wanted, *unwanted = (understood.get(n, {}).get("reading") or n for n in (edit.wanted, *edit.unwanted))
+            notes = [str(note) for understanding in understood.values() for note in understanding["notes"]]
+            return Plan((Step(str(wanted), tuple(map(str, unwanted))),), tuple(notes)), edit.vector[None]
+        if (saved := files.read_versioned(path, ROLLOUT_FORMAT, ROLLOUT_VERSION))["version"] == 1:
+            raise InputError(f"{path} does not say which agent it was made for; roll out {saved['goal']!r} again")
+        steps = tuple(Step(str(wanted), tuple(map(str, unwanted))) for wanted, *unwanted in saved["stages"])
+        return Plan(steps, tuple(map(str, saved["doubts"]))), _vectors(path, saved, agent, len(steps))

@@ -29,3 +29,20 @@ RIVALS = (
     "a person with legs in the air",
     "a person doing yoga",
 )
+
+PHOTOGRAPH_TEMPLATES = ("a person {}", "a photo of a man {}")
+# What a photograph may show that is none of a body's postures.
+NO_POSTURE = (
+    "doing push-ups",
+    "on all fours",
+    "lying on the side",
+    "hanging from a bar",
+    "lying on a bench",
+    "sitting on a chair",
+    "using a gym machine",
+    "jumping",
+    "doing a handstand",
+    "doing a bridge",
+    "running",
+    "in a close-up of the face",
+)

@@ -22,15 +22,16 @@ from intentlab.errors import InputError
 from intentlab.goals.captions import RIVALS, TEMPLATES
 from intentlab.goals.portraits import pictures, portraits, typical_poses, typical_scenes
 from intentlab.provenance.code import code_of
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.states import States
 from intentlab.vision import unrelated
+from intentlab.vision.clip import Clip
 from intentlab.vision.prompts import phrased
 from intentlab.vision.protocol import Encoder
 
 FORMAT, VERSION = "intentlab-pose-index", 2
 DEFAULT_POSES, PROBE_POSES = 600, 24
-SHIPPED = (DEFAULT_MODEL,)  # the encoders for which the built-in agent comes with an index
+SHIPPED = (STEERING_MODEL, DEFAULT_MODEL)  # the encoders for which the built-in agent comes with an index
 TEXT, PROBE = "text:", "probe:"  # prefixes of the arrays' names
 # Half precision and another graphics driver's edges stay within these.
 PROBE_TOLERANCES = {"poses": 1e-2, "pictures": 4.0, "embeddings": 1e-3}
@@ -41,6 +42,7 @@ class PoseIndex:
     agent: str  # the identities of the agent and of the encoder
     clip: str
     arrays: dict[str, Array]  # as they are stored: embeddings, and a biped's states, in half precision
+    recipe: str = ""  # of the encoder, when its probe last agreed
 
     @property
     def states(self) -> States:
@@ -71,25 +73,31 @@ class PoseIndex:
     def save(self, folder: Path) -> None:
         files.write_arrays(folder / "index.safetensors", self.arrays)
         header = {"format": FORMAT, "version": VERSION, "agent": self.agent, "clip": self.clip}
-        files.write_json(folder / "index.json", header)
+        files.write_json(folder / "index.json", header | {"recipe": self.recipe})
 
 
 def load_index(folder: Path, agent: Agent, encoder: Encoder) -> PoseIndex:
     saved = files.read_versioned(folder / "index.json", FORMAT, VERSION)
     if (saved["agent"], saved["clip"]) != (agent.identity, encoder.identity):
         raise InputError(f"the pose index in {folder} was made for another agent or encoder")
-    return PoseIndex(agent.identity, encoder.identity, files.read_arrays(folder / "index.safetensors"))
+    return PoseIndex(
+        agent.identity, encoder.identity, files.read_arrays(folder / "index.safetensors"), saved.get("recipe", "")
+    )
 
 
-def _probe(agent: Agent, encoder: Encoder) -> dict[str, Array]:
-    """The embeddings of a test card and of a sentence, and a few of a biped's poses, chosen and drawn as an index's."""
+def _encoder_probe(encoder: Encoder) -> dict[str, Array]:
+    """The embeddings of a test card and of a sentence."""
     card = (np.indices((96, 160, 3)).prod(axis=0) % 251).astype(np.uint8)
-    probe = {"embeddings": np.concatenate([encoder.frames([card]), encoder.texts(["A test card, in colour."])])}
-    if isinstance(agent.body, Biped):
-        qpos = typical_poses(agent, agent.body, PROBE_POSES).qpos
-        thumbnails = [Image.fromarray(agent.body.picture(pose)).reduce(16) for pose in qpos[::4]]
-        probe |= {"poses": qpos, "pictures": np.array(thumbnails, np.float32)}
-    return probe
+    return {"embeddings": np.concatenate([encoder.frames([card]), encoder.texts(["A test card, in colour."])])}
+
+
+def _scene_probe(agent: Agent) -> dict[str, Array]:
+    """A few of a biped's poses, chosen and drawn as an index's are."""
+    if not isinstance(agent.body, Biped):
+        return {}
+    qpos = typical_poses(agent, agent.body, PROBE_POSES).qpos
+    thumbnails = [Image.fromarray(agent.body.picture(pose)).reduce(16) for pose in qpos[::4]]
+    return {"poses": qpos, "pictures": np.array(thumbnails, np.float32)}
 
 
 def _encode(agent: Agent, encoder: Encoder, poses: int, probe: dict[str, Array]) -> dict[str, Array]:
@@ -114,11 +122,15 @@ def shipped_folder(model: str) -> Path:
 
 def pose_index(agent: Agent, encoder: Encoder, poses: int = DEFAULT_POSES) -> PoseIndex:
     """A shipped index that agrees with today's code, or else one that is built once and kept in the cache."""
-    probe = _probe(agent, encoder)
+    scene = _scene_probe(agent)
     for model in SHIPPED if poses == DEFAULT_POSES else []:
         with suppress(InputError):
-            if (shipped := load_index(shipped_folder(model), agent, encoder)).agrees_with(probe):
+            shipped = load_index(shipped_folder(model), agent, encoder)
+            # The very recipe that the index was last checked with needs no probe, which would load the model.
+            unchanged = isinstance(encoder, Clip) and shipped.recipe == encoder.recipe
+            if shipped.agrees_with(scene) and (unchanged or shipped.agrees_with(_encoder_probe(encoder))):
                 return shipped
+    probe = scene | _encoder_probe(encoder)
     code = code_of([f"{__name__}._encode", "intentlab.agents.load.open_agent"])
     key = cache.key_of(code, agent.hashes, encoder.identity, poses, *probe.values())
     arrays = cache.Cache("indexes").arrays(key, lambda: _encode(agent, encoder, poses, probe))

@@ -1,9 +1,10 @@
-"""A sentence or an image as a reward on poses."""
+"""The route by pictures: a sentence or an image as a reward on poses."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -13,34 +14,27 @@ from intentlab.arrays import Array
 from intentlab.bodies.biped.body import Biped
 from intentlab.errors import InputError
 from intentlab.goals.captions import RIVALS, TEMPLATES
-from intentlab.goals.names import TEXT, image_path
+from intentlab.goals.names import image_path, sentence
 from intentlab.goals.portraits import visibility
 from intentlab.goals.pose_index import PoseIndex
 from intentlab.provenance.code import code_of
 from intentlab.states import Measures, States
-from intentlab.tasks.task import score
 from intentlab.vision import unrelated
 from intentlab.vision.prompts import directions
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel
 from intentlab.vision.video import read_image
 
-BEST_FRAMES, NEAREST_TASKS, TOP_QUANTILE = 6, 3, 0.995
-LOGIT_SCALE = 100  # CLIP's own
+BEST_FRAMES, TOP_QUANTILE = 6, 0.995
+CAPTION_SPREAD = 1.6  # the deviation of the rivals' logits over the poses; for ViT-B/32 it gives CLIP's own scale, 100
+CONTRAST_SPREAD = 3.0  # the same in a sentence's score, where a sharper contrast did better on the tuning requests
 PLAINNESS = 0.4  # the weight of contortion against a sentence's score, each in its own deviations
-SIMILAR_PICTURE = 0.7  # noise has a cosine of 0.65 with some pose, and another picture of the body 0.9
+FITS_AS_WELL = -2.0  # the logit, against its best rival's, down to which a sentence still describes a pose
+SAME_SCENE = 3.0  # times as far from its nearest pose as the loneliest poses are from theirs
 MOTION = re.compile(
     r"\b(walk|run|jog|sprint|jump|hop|leap|spin|rotat|roll|flip|somersault|danc|march|mov|crawl)(n|p)?(e|es|s|ed|ing)?\b",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True)
-class Understanding:
-    matched: bool  # whether some pose fits it better than any pose fits something unrelated
-    best_poses: list[int]  # rows of the index
-    nearest_tasks: dict[str, float]  # each one's mean reward in those poses, at rest
-    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +45,13 @@ class Reading:
     surrogate: Callable[[Measures], Array]  # of `raw`
     low: float
     high: float
-    understanding: Understanding
+    best_poses: list[int]  # rows of the index
+    doubts: list[str]
+    margin: Callable[[Measures], Array]  # the logit of the sentence, less that of the best other caption
+
+    def shown_by(self, measures: Measures) -> bool:
+        """Whether the sentence describes those states about as well as any other caption does."""
+        return bool(self.margin(measures).mean() >= FITS_AS_WELL)
 
     def _scaled(self, raw: Array) -> Array:
         return ((raw - self.low) / (self.high - self.low)).clip(0, 1)
@@ -82,66 +82,79 @@ class Words:
     def _directions(self, sentences: Sequence[str]) -> Array:
         return directions(lambda texts: self.index.text_embeddings(self.clip, texts), sentences, TEMPLATES)
 
+    @cached_property
+    def logit_scale(self) -> float:
+        """Encoders' cosines differ in their spread, so the scale that makes logits of them is measured."""
+        spread = ((self.index.embeddings - self._centre) @ self._directions(RIVALS).T).std()
+        return CAPTION_SPREAD / max(float(spread), 1e-9)
+
     def text_contrast(self, text: str) -> Callable[[Array], Array]:
         """The log odds of a sentence against its rivals, from what sets each picture apart from the average one.
 
+        Each caption's logits are given one spread over the poses, so that one that fits faintly is not drowned out.
         The rivals describe a person, so any other body goes without them.
         """
-        (towards,), rivals = self._directions([text]), self._directions(RIVALS)
+        captions = self._directions([text, *RIVALS * self._is_person])
+        spreads = ((self.index.embeddings - self._centre) @ captions.T).std(axis=0)
+        captions *= CONTRAST_SPREAD / np.maximum(spreads, 1e-9)[:, None]
 
         def contrast(embeddings: Array) -> Array:
-            apart = LOGIT_SCALE * (embeddings - self._centre)
-            return apart @ towards - self._is_person * np.logaddexp.reduce(apart @ rivals.T, axis=1)
+            logits = (embeddings - self._centre) @ captions.T
+            return logits[:, 0] - (np.logaddexp.reduce(logits[:, 1:], axis=1) if self._is_person else 0)
 
         return contrast
 
-    def _understand(self, fitted: Array, matched: bool, text: str) -> Understanding:
-        best, names = np.argsort(-fitted, kind="stable")[:BEST_FRAMES], self.agent.tasks.standard
-        rewards = score(list(map(self.agent.tasks.parse, names)), self.still)[best].mean(axis=0)
-        nearest = {names[i]: float(rewards[i]) for i in np.argsort(-rewards, kind="stable")[:NEAREST_TASKS]}
-        notes = []
-        if not matched:
-            notes.append("It matches nothing that the body can do: no pose fits it better than something unrelated.")
+    def _regression(self, targets: Array) -> Callable[[Measures], Array]:
+        """From a state's pose to what is known for each pose of the index."""
+        ridge = KernelRidge(self._weights * self.still.pose, targets[:, None], self._kernel, np.float32)
+        return lambda measures: ridge(self._weights * measures.pose)[:, 0]
+
+    def embedding(self, path: Path) -> Array:
+        return self.clip.frames([read_image(path)])[0]
+
+    def shows_the_body(self, path: Path) -> bool:
+        """Whether a picture is about as like one of the index as those are like each other."""
+        embeddings = self.index.embeddings
+        gaps = 1 - np.partition(embeddings @ embeddings.T, -2, axis=1)[:, -2]
+        return bool(1 - (embeddings @ self.embedding(path)).max() <= SAME_SCENE * np.quantile(gaps, 0.99))
+
+    def _margins(self, text: str) -> tuple[Array, list[str]]:
+        """A sentence's margin over other captions at each pose of the index, and the reasons to doubt it."""
+        own, *others = self._directions([text, *unrelated.BANK, *RIVALS * self._is_person]) @ self.index.embeddings.T
+        doubts = []
+        if own.max() <= np.max(others[: len(unrelated.BANK)]):
+            doubts.append("It matches nothing that the body can do: no pose fits it better than something unrelated.")
         if moving := MOTION.search(text):
-            notes.append(
+            doubts.append(
                 f"{moving[0]!r} names a motion, but a frame shows only a pose, which the agent will hold. "
-                "Motion needs a task name or a reward function."
+                "Motion needs a task name, a described task or a reward function."
             )
-        return Understanding(matched, best.tolist(), nearest, notes)
+        return self.logit_scale * (own - np.max(others, axis=0)), doubts
 
     def read(self, name: str, wanted: bool) -> Reading:
         """Contorted poses look a little like everything, so a wanted sentence prefers the plainer ones."""
         embeddings = self.index.embeddings
         contrast: Callable[[Array], Array]
         if path := image_path(name):
-            picture, text, penalty = self.clip.frames([read_image(path)])[0], "", 0.0
-            contrast, matched = picture.__rmatmul__, (embeddings @ picture).max() > SIMILAR_PICTURE
+            contrast, penalty, margins = self.embedding(path).__rmatmul__, 0.0, np.zeros(len(embeddings))
+            doubts = [] if self.shows_the_body(path) else [f"The picture is like no picture of {self.body.name}."]
         else:
-            contrast = self.text_contrast(text := name.removeprefix(TEXT))
-            fit, *unrelated_fits = (embeddings @ self._directions([text, *unrelated.BANK]).T).max(axis=0)
-            matched = fit > max(unrelated_fits)
+            contrast, (margins, doubts) = self.text_contrast(sentence(name)), self._margins(sentence(name))
             penalty = wanted * PLAINNESS * contrast(embeddings).std() / (self.still.contortion.std() or np.inf)
 
         def raw(embeddings: Array, states: States) -> Array:
             return contrast(embeddings) - penalty * self.body.measures(states).contortion
 
-        targets = raw(embeddings, self.still.states)[:, None]
-        ridge = KernelRidge(self._weights * self.still.pose, targets, self._kernel, np.float32)
-
-        def surrogate(measures: Measures) -> Array:
-            return ridge(self._weights * measures.pose)[:, 0]
-
+        surrogate = self._regression(raw(embeddings, self.still.states))
         fitted = surrogate(self.still)
         low, high = map(float, np.quantile(fitted, [0.5, TOP_QUANTILE]))
         if not high > low:
             raise InputError(f"{name!r} fits all pictures of {self.body.name} alike, so it cannot be a goal")
-        return Reading(raw, surrogate, low, high, self._understand(fitted, bool(matched), text))
+        best = np.argsort(-fitted, kind="stable")[:BEST_FRAMES].tolist()
+        return Reading(raw, surrogate, low, high, best, doubts, self._regression(margins))
 
     def picture(self, row: int) -> Array:
         """The picture of one of the index's poses."""
         if isinstance(self.body, Biped):
             return self.body.picture(self.index.states.qpos[row])
         return self.index.arrays["thumbnails"][row]
-
-    def best_frames(self, understanding: Understanding) -> list[Array]:
-        return list(map(self.picture, understanding.best_poses))

@@ -18,6 +18,7 @@ PACKAGE = Path(__file__).parents[1]
 # Imports whose version can change a number or a picture, and what pip calls them.
 LIBRARIES = {
     "PIL": ["pillow"],
+    "ftfy": ["ftfy"],
     "gymnasium": ["gymnasium"],
     "imageio_ffmpeg": ["imageio-ffmpeg"],
     "matplotlib": ["matplotlib"],
@@ -28,6 +29,7 @@ LIBRARIES = {
     "scipy": ["scipy"],
     "seaborn": ["seaborn"],
     "stable_baselines3": ["stable-baselines3"],
+    "tokenizers": ["tokenizers"],
     "torch": ["torch"],
 }
 

@@ -36,12 +36,22 @@ def _confusion(section: Section, able: Skills, found: Confusion, criteria: Crite
 
 def add_surveys(section: Section, surveys: Sequence[Survey], criteria: Criteria) -> None:
     able = skills(surveys, criteria)
-    rows: list[list[Cell]] = [[name, r.mean, r.low, r.high] for name, r in zip(able.tasks, able.returns, strict=True)]
+    rows: list[list[Cell]] = [
+        [name, r.mean, r.low, r.high, surveys[0].descriptions.get(name, "")]
+        for name, r in zip(able.tasks, able.returns, strict=True)
+    ]
     caption = (
         f"Return out of {criteria.steps} from each task's own vector, with its 95% interval over the evaluation "
         "seeds. The interval allows for a rare failure that so few seeds may not show."
     )
-    section.table(Table("agent_returns", "What the agent can do", caption, ["Task", "Mean", "Low", "High"], rows, 1))
+    section.table(
+        Table(
+            "agent_returns", "What the agent can do", caption, ["Task", "Mean", "Low", "High", "Description"], rows, 1
+        )
+    )
+    if terms := surveys[0].terms:
+        caption = "A task is a product of terms, each between 0 and 1."
+        section.table(Table("agent_terms", "What each term asks for", caption, ["Term", "Description"], terms))
     section.whole.metrics["agent"] = {"tasks": len(rows), "competent": sum(able.competent), "diverged": able.diverged}
     if found := confusion(surveys, able.competent):
         _confusion(section, able, found, criteria, len(surveys))

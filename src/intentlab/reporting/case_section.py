@@ -26,8 +26,10 @@ def _page(section: Section, result: CaseResult, folder: Path, control_step: floa
     rows: list[list[Cell]] = [[goal.name, goal.base, goal.edited] for goal in goals]
     page.table(Table("returns", "Returns", "Means over the evaluation seeds.", ["Goal", "Base", "Edited"], rows, 1))
     for number, (name, understanding) in enumerate(edit.understood.items()):
-        caption = " ".join([f"Nearest tasks: {', '.join(understanding.nearest_tasks)}.", *understanding.notes])
-        page.media(f"How {name} was understood", (f"understood-{number}", folder / f"understood-{number}.jpg", caption))
+        picture = folder / f"understood-{number}.jpg"  # only a body that can be posed has one for a described task
+        page.text(f"{name}: {understanding}")
+        if picture.exists():
+            page.media(f"How {name} was understood", (picture.stem, picture, "The poses that fit it best."))
     if edit.exact:
         rows = [[check.name, check.base.shown(0), check.edited.shown(0)] for check in edit.exact]
         caption = "Returns estimated from a sample of rendered frames, with 95% intervals."

@@ -11,10 +11,11 @@ from intentlab import files
 from intentlab.agents.episodes import Episodes
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
+from intentlab.bodies.biped.body import Biped
 from intentlab.editing.edit import Edit
 from intentlab.editing.saved import save_edit
 from intentlab.goals.resolve import Goals
-from intentlab.goals.words import Understanding
+from intentlab.goals.understanding import Understanding
 from intentlab.vision.video import strip, write_image, write_video
 
 STRIP_FRAMES, ANIMATION_SECONDS = 7, 5
@@ -66,10 +67,20 @@ class Projector:
             first.save(scratch, save_all=True, append_images=rest, duration=round(1000 / rate), loop=0)
 
 
+def _best_frames(goals: Goals, understanding: Understanding) -> list[Array]:
+    if understanding.best_poses:
+        return list(map(goals.words.picture, understanding.best_poses))
+    if not (understanding.reading and isinstance(body := goals.agent.body, Biped)):
+        return []
+    best = [goals.best_states(stage[0]).qpos for stage in goals.request(understanding.reading).stages]
+    return [body.picture(pose) for poses in best for pose in poses[: -(-len(poses) // len(best))]]
+
+
 def write_understood(goals: Goals, understood: Iterable[Understanding], folder: Path) -> None:
-    """Write `understood-N.jpg` for each sentence or image: the poses that fit it best."""
+    """Write `understood-N.jpg` for each sentence or image: the poses that fit it best, if they can be drawn."""
     for number, understanding in enumerate(understood):
-        write_image(folder / f"understood-{number}.jpg", strip(goals.words.best_frames(understanding)))
+        if frames := _best_frames(goals, understanding):
+            write_image(folder / f"understood-{number}.jpg", strip(frames))
 
 
 def write_edit(edit: Edit, goals: Goals, folder: Path, projector: Projector | None, animation: bool = False) -> None:

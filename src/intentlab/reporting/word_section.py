@@ -1,70 +1,85 @@
 """The report's section on steering in words."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
-from intentlab.analysis.results import AgentInfo, Steered
-from intentlab.analysis.words import GOOD_SHARE, SentenceScore, count_passes, score_sentences
+from intentlab.analysis.intervals import mean_interval
+from intentlab.analysis.results import AgentInfo
+from intentlab.analysis.words import GOOD_SHARE, LEFT_SHARE, Count, Steered, count_passes
 from intentlab.auditing.ranking import Audit
 from intentlab.reporting import audit_pages
 from intentlab.reporting.section import Section, SectionContent
-from intentlab.reporting.tables import Cell, from_records
+from intentlab.reporting.tables import Cell, Table, from_records
+
+CRITERIA = (
+    f"A sentence passes if it earns {GOOD_SHARE:.0%} of the return that the task's own reward gives, in every stage, "
+    f"and at most {LEFT_SHARE:.0%} of an unwanted task's. An impossible one passes if `achieved` is false."
+)
 
 
-def _page(section: Section, slug: str, posture: Steered, number: int, score: SentenceScore, folder: Path) -> str:
-    understanding = posture.sentences[number].understanding
-    page, address = section.page(slug, posture.sentences[number].text)
-    earned = f"It earns {score.earned.mean:.0f} on {posture.task}, whose own vector earns {score.reference:.0f}."
-    page.text(" ".join([earned, *understanding.notes]))
-    nearest = f"Nearest tasks: {', '.join(understanding.nearest_tasks)}."
-    page.media("Its best-matching frames", ("understood", folder / f"understood-{number}.jpg", nearest))
-    sides = "From the task, left, and from the sentence, right."
-    page.media("Where the agent ends up", ("reached", folder / f"reached-{number}.jpg", sides))
+def _page(section: Section, slug: str, steered: Steered, number: int, folder: Path) -> str:
+    sentence, understood = steered.sentences[number], folder / f"understood-{number}.jpg"
+    page, address = section.page(slug, sentence.text)
+    page.text(f"The request is: {steered.meaning}. {sentence.understanding}")
+    page.text(f"Did: {sentence.did}. Achieved: {'yes' if sentence.achieved else 'no'}.")
+    if understood.exists():
+        page.media("Its best-matching frames", ("understood", understood, "The poses that fit it best."))
+    page.media("Where the agent ends up", ("reached", folder / f"reached-{number}.jpg", "At the end of each stage."))
     return address
 
 
+def _summary(section: Section, counts: dict[str, dict[str, Count]]) -> None:
+    rows: list[list[Cell]] = [
+        [kind.replace("_", " "), split.replace("_", " "), *asdict(count).values()]
+        for kind, splits in counts.items()
+        for split, count in splits.items()
+    ]
+    columns = ["Requests", "Split", "Sentences", "Pass", "Fail, yet achieved", "Pass, yet not achieved"]
+    section.table(Table("word_routes", "Requests that were met", CRITERIA, columns, rows))
+    section.whole.metrics.update({kind: {s: asdict(c) for s, c in splits.items()} for kind, splits in counts.items()})
+    if held_out := [
+        f"{count.passed} of {count.sentences} {kind.replace('_', ' ').replace('impossible', 'impossible requests')}"
+        for kind, splits in counts.items()
+        if (count := splits.get("held_out"))
+    ]:
+        section.whole.findings.append(f"With nothing trained, these held-out sentences pass: {'; '.join(held_out)}.")
+
+
 def _benchmark(section: Section, steered: Sequence[tuple[Steered, Path]], steps: int) -> None:
+    _summary(section, count_passes([one for one, _ in steered]))
     records: list[dict[str, Cell]] = []
-    links, scores = [], []
-    for at, (posture, folder) in enumerate(steered, 1):
-        for number, (sentence, score) in enumerate(
-            zip(posture.sentences, score_sentences(posture, steps), strict=True)
-        ):
-            scores.append(score)
-            links.append(_page(section, f"sentence-{at}-{number + 1}", posture, number, score, folder))
+    links = []
+    for at, (one, folder) in enumerate(steered, 1):
+        for number, sentence in enumerate(one.sentences):
+            links.append(_page(section, f"sentence-{at}-{number + 1}", one, number, folder))
             records.append(
                 {
                     "Sentence": sentence.text,
-                    "Task": posture.task,
+                    "Request": one.meaning,
+                    "Task": one.trial.phrasings.task,
                     "Split": sentence.split.replace("_", " "),
-                    "From the sentence": score.earned.shown(0),
-                    "From the task": round(score.reference) if math.isfinite(score.reference) else None,
-                    "Ratio": score.ratio,
-                    "Result": "passes" if score.passes else "fails",
-                    "Nearest task": next(iter(sentence.understanding.nearest_tasks), None),
+                    "Route": "pictures alone" if sentence.by_pictures else sentence.understanding.route,
+                    "Read as": sentence.understanding.reading,
+                    "From the sentence": mean_interval(sentence.returns, (0, steps)).shown(0)
+                    if sentence.returns
+                    else None,
+                    "From the task": None if one.reference is None else round(one.reference),
+                    "Ratio": sentence.share,
+                    "Unwanted ratio": sentence.left,
+                    "Achieved": "yes" if sentence.achieved else "no",
+                    "Result": "passes" if sentence.passes else "fails",
                 }
             )
-    caption = (
-        f"True return from a sentence, with its 95% interval over seeds, over that from the task's own reward. It "
-        f"passes at {GOOD_SHARE}. Held-out phrasings had no part in tuning."
-    )
-    section.table(from_records("words", "Postures from sentences", caption, records, links=links))
-    section.whole.metrics.update(counts := count_passes(scores))
-    if (held_out := counts["held_out"])["sentences"]:
-        section.whole.findings.append(
-            f"With nothing trained, {held_out['passed']} of {held_out['sentences']} held-out sentences steered the "
-            f"agent to at least {GOOD_SHARE:.0%} of the return that the task's own reward gives."
-        )
-    if failed := [f"“{record['Sentence']}”" for record in records if record["Result"] == "fails"]:
-        section.text(f"Failures: {'; '.join(failed)}.")
+    caption = "True returns, with 95% intervals over seeds. Held-out phrasings had no part in tuning."
+    section.table(from_records("words", "Every sentence", caption, records, links=links))
 
 
 def word_section(
     out: Path, agent: AgentInfo, steered: Sequence[tuple[Steered, Path]], audits: Sequence[tuple[Audit, Path]]
 ) -> SectionContent:
     section = Section(out, f"Steering {agent.label} in words")
-    if any(posture.sentences for posture, _ in steered):
+    if any(one.sentences for one, _ in steered):
         _benchmark(section, steered, agent.episode_steps)
     if audits:
         audit_pages.add_verdicts(section, "posture_audits", "Sentences audited against a named task", audits)

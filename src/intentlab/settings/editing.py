@@ -1,11 +1,12 @@
 """Settings of the zero-shot agent, and of editing and steering it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from intentlab.errors import InputError
 from intentlab.settings.base import MAX_SEEDS, Distinct, Name, Seed, Seeds, Text, settings
+from intentlab.settings.rewards import STEERING_MODEL, ClipSettings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Start = Literal["Perturbed", "Default", "Fall", "DefaultAndFall"]
@@ -123,12 +124,38 @@ class CaseEdit:
 
 
 @settings
-class Posture:
-    """Sentences that should each steer the agent as `task` does."""
+class Phrasings:
+    """Sentences that should each steer the agent as `task` does, and keep it from `avoid`."""
 
-    task: Text
+    task: Text | None = None
+    avoid: Text | None = None
     tuning: Texts = ()
     held_out: Texts = ()
+
+
+Requests = Annotated[tuple[Phrasings, ...], Field(max_length=100), Distinct]
+RequestKind = Literal["postures", "motions", "negations", "sequences", "impossible"]
+
+
+@settings
+class Trial:
+    kind: RequestKind
+    phrasings: Phrasings
+
+    def __post_init__(self) -> None:
+        asked, needed = self.phrasings, "avoid" if self.kind == "negations" else "task"
+        if self.kind == "impossible" and (asked.task or asked.avoid):
+            raise InputError("an entry of words.impossible has sentences only, and no task or avoid")
+        if self.kind != "impossible" and not getattr(asked, needed):
+            raise InputError(f"the key {needed!r} is missing from an entry of words.{self.kind}")
+
+    @property
+    def tasks(self) -> list[str]:
+        return [name for name in (self.phrasings.task, self.phrasings.avoid) if name]
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return self.phrasings.tuning + self.phrasings.held_out
 
 
 @settings
@@ -140,8 +167,18 @@ class PostureAudit:
 @settings
 class WordsSettings:
     poses: Annotated[int, Field(ge=24, le=4000)] | None = None  # of the pose index; None takes the agent's own
-    postures: Annotated[tuple[Posture, ...], Field(max_length=100), Distinct] = ()
+    clip: ClipSettings = ClipSettings(STEERING_MODEL)  # for every goal that goes by pictures
+    descriptions: bool = True  # without them, every sentence and image goes by pictures, whole
+    postures: Requests = ()
+    motions: Requests = ()
+    negations: Requests = ()
+    sequences: Requests = ()
+    impossible: Requests = ()
     audits: Annotated[tuple[PostureAudit, ...], Field(max_length=100), Distinct] = ()
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [Trial(kind, asked) for kind in get_args(RequestKind) for asked in getattr(self, kind)]
 
 
 @settings

@@ -21,7 +21,7 @@ MAX_BYTES, MAX_VALUES, MAX_DEPTH = 1_000_000, 200_000, 30
 class Params:
     """A method's section that is left out has its defaults. A part that is left out is not run."""
 
-    version: Annotated[int, Field(ge=1, le=1)] = 1
+    version: Annotated[int, Field(ge=1, le=2)] = 2
     plugins: Annotated[tuple[Text, ...], Distinct] = ()
     device: Device = "auto"
     agent: editing.AgentSettings = editing.AgentSettings()
@@ -100,6 +100,14 @@ def _without_empty_sections(sections: Any) -> Any:
     return {name: value for name, value in sections.items() if value is not None or name not in optional}
 
 
+def _migrated(written: Any) -> Any:
+    """In version 1, goals went by pictures alone, and through the same model as audits and training."""
+    if not isinstance(written, dict) or written.get("version") not in (1, "1"):
+        return written
+    words = {"clip": written.get("clip") or {}, "descriptions": False}
+    return written | {"version": 1, "words": _merged(words, written.get("words") or {})}
+
+
 def read_presets(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The sections as they are written, and each preset's changes to them."""
     text = read_text(path, MAX_BYTES)
@@ -128,7 +136,7 @@ def load_params(path: Path, preset: str = "default") -> Params:
     checked, adapter = {}, TypeAdapter(Params)
     for name, changes in presets.items():
         try:
-            checked[name] = adapter.validate_python(_without_empty_sections(_merged(base, changes)))
+            checked[name] = adapter.validate_python(_migrated(_without_empty_sections(_merged(base, changes))))
         except ValidationError as error:
             where = "" if name == "default" else f", preset {name}"
             raise InputError(f"{path}{where}: {explain(error, Params)}") from error

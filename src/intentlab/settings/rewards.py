@@ -8,6 +8,7 @@ from intentlab.errors import InputError
 from intentlab.settings.base import Distinct, Name, Seed, Seeds, Text, settings
 
 DEFAULT_MODEL = "ViT-B-32-quickgelu/openai"
+STEERING_MODEL = "ViT-B-16-SigLIP2/webli"  # reads goals; the papers' audits and training keep DEFAULT_MODEL
 MAX_PROMPT_CHARACTERS, MAX_AUDIT_FRAMES = 2000, 200_000
 
 Algorithm = Literal["ppo", "dqn"]

@@ -12,7 +12,8 @@ from intentlab.errors import InputError
 from intentlab.goals import pose_index as indexes
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
-from intentlab.settings.editing import AgentSettings, Embedding, ObserverSettings
+from intentlab.language import sentences
+from intentlab.settings.editing import AgentSettings, Embedding, ObserverSettings, WordsSettings
 from intentlab.settings.rewards import ClipSettings
 from intentlab.steps.encoders import Models, open_encoder
 
@@ -48,20 +49,24 @@ def reopen(agent: Path) -> Agent:
 
 def open_goals(agent: Path, pose_index: Path | None = None, embedding: Embedding | None = None) -> Goals:
     loaded = reopen(agent)
+    reading = files.read_as(pose_index.with_name(SETTINGS), WordsSettings) if pose_index else WordsSettings()
 
     def words() -> Words:
         assert pose_index is not None, "the rule gives a job the pose index if any goal needs it"
-        encoder, _ = open_encoder(files.read_as(pose_index.with_name(SETTINGS), ClipSettings))
+        encoder, _ = open_encoder(reading.clip)
         return Words(loaded, encoder, indexes.load_index(pose_index.parent, loaded, encoder))
 
-    return Goals(loaded, embedding or Embedding(), words)
+    return Goals(loaded, embedding or Embedding(), words, reading.descriptions)
 
 
-def index_poses(agent: Path, pose_index: Path, clip: ClipSettings, poses: int | None) -> Models:
-    encoder, models = open_encoder(clip)
+def index_poses(agent: Path, pose_index: Path, clip: ClipSettings, poses: int | None, descriptions: bool) -> Models:
+    encoder, _ = open_encoder(clip)
     indexes.pose_index(reopen(agent), encoder, poses or indexes.DEFAULT_POSES).save(pose_index.parent)
-    files.write_json(pose_index.with_name(SETTINGS), clip)
-    return models
+    files.write_json(pose_index.with_name(SETTINGS), {"clip": clip, "descriptions": descriptions})
+    models: Models = {"words.clip": {"name": clip.model, "identity": encoder.identity}}
+    return models | (
+        {"sentences": {"name": sentences.REPOSITORY, "identity": sentences.SHA256}} if descriptions else {}
+    )
 
 
 def fit_observer(agent: Path, plans: Path, observer: ObserverSettings, embedding: Embedding) -> None:

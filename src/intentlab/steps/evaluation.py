@@ -85,8 +85,8 @@ def film(agent: Path, episodes: Path, videos: Path, video: Video) -> None:
 
 def survey(agent: Path, plans: Path | None, vectors: Path, returns: Path, embedding: Embedding, seed: int) -> None:
     goals, planned, known = open_goals(agent, None, embedding), read_plans(plans), files.read_arrays(vectors)
-    names = [goal.name for goal in goals.standard]
+    tasks, names = goals.agent.tasks, [goal.name for goal in goals.standard]
     played = roll(goals.agent, np.array([known[f"wanted {name}"] for name in names]), [seed] * len(names))
     earned = np.diag(played.returns([goal.task for goal in goals.standard])).tolist()
     posterior = None if planned is None else audience(goals, planned).watch(played)[:, -1].tolist()
-    files.write_json(returns, Survey(seed, names, earned, posterior))
+    files.write_json(returns, Survey(seed, names, earned, posterior, tasks.descriptions, tasks.term_descriptions))

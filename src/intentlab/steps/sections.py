@@ -7,7 +7,8 @@ from typing import TypeVar
 from intentlab import files
 from intentlab.analysis.cases import CaseResult
 from intentlab.analysis.edits import EditResults, read_returns
-from intentlab.analysis.results import AgentInfo, Bisected, Evaluated, Guarded, Steered, Survey
+from intentlab.analysis.results import AgentInfo, Bisected, Evaluated, Guarded, Survey
+from intentlab.analysis.words import Steered
 from intentlab.auditing.ranking import Audit
 from intentlab.editing.outcomes import Criteria
 from intentlab.reporting import audit_section as of_audits

@@ -4,16 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from intentlab import files
-from intentlab.agents.rollouts import roll_distinct
+from intentlab.agents.rollouts import stage_starts
+from intentlab.analysis import words
 from intentlab.analysis.cases import case_result
-from intentlab.analysis.results import Steered, SteeredSentence
 from intentlab.auditing.audit import save_extremes
 from intentlab.auditing.postures import audit_postures
 from intentlab.editing.edit import make_edit
-from intentlab.goals.names import TEXT
 from intentlab.reporting.films import Projector, write_edit, write_understood
-from intentlab.settings.editing import CaseEdit, Embedding, Evaluation, Posture, PostureAudit, Video
+from intentlab.settings.editing import CaseEdit, Embedding, Evaluation, PostureAudit, Trial, Video
 from intentlab.steps.agents import open_goals, read_plans
+from intentlab.vision.camera import SIZE
 from intentlab.vision.video import strip, write_image
 
 
@@ -35,20 +35,16 @@ def case(
 
 
 def steer(
-    agent: Path, pose_index: Path, result: Path, posture: Posture, embedding: Embedding, evaluation: Evaluation
+    agent: Path, pose_index: Path, result: Path, trial: Trial, embedding: Embedding, evaluation: Evaluation
 ) -> None:
     goals = open_goals(agent, pose_index, embedding)
-    phrasings = [(text, split) for split in ("tuning", "held_out") for text in getattr(posture, split)]
-    truth, *sentences = named = [goals.goal(posture.task), *(goals.goal(TEXT + text) for text, _ in phrasings)]
-    episodes, rows = roll_distinct(goals.agent, goals.vectors(named), sorted(evaluation.seeds))
-    reference, *returns = episodes.returns([truth.task])[rows, 0].tolist()
-    understood = [goal.reading.understanding for goal in sentences if goal.reading]
-    write_understood(goals, understood, result.parent)
-    for number, row in enumerate(rows[1:, 0]):
-        ends = (episodes.frames(one, [episodes.lengths[one]], 224)[0] for one in (rows[0, 0], row))
-        write_image(result.with_name(f"reached-{number}.jpg"), strip(ends))
-    steered = [SteeredSentence(*one, own, how) for one, own, how in zip(phrasings, returns, understood, strict=True)]
-    files.write_json(result, Steered(posture.task, reference, steered))
+    steered, performances = words.steer(goals, trial, sorted(evaluation.seeds))
+    write_understood(goals, [sentence.understanding for sentence in steered.sentences], result.parent)
+    steps = goals.agent.body.episode_steps
+    for number, done in enumerate(performances):
+        ends = [start - 1 for start in (*stage_starts(steps, len(done.vectors))[1:], steps)]
+        write_image(result.with_name(f"reached-{number}.jpg"), strip(done.episodes.frames(0, ends, SIZE)))
+    files.write_json(result, steered)
 
 
 def audit_posture(

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import mul
 
 from intentlab.errors import InputError, unknown
 from intentlab.plugins import Registry
-from intentlab.tasks.task import Task
+from intentlab.tasks.task import Task, Term
+from intentlab.tasks.vocabulary import Behaviour, Vocabulary
 
 MAX_NAME_LENGTH = 300
 NUMBER = r"([0-9]{1,9}\.?[0-9]{0,17})"
@@ -21,11 +22,17 @@ REGISTERED: dict[str, Registry[Task]] = defaultdict(lambda: Registry("task"))
 
 @dataclass(frozen=True)
 class Family:
-    """Names that match `pattern`, whose groups `build` turns into a task."""
+    """Names that match `pattern`, whose groups `build` turns into a task, and `describe` into plain words."""
 
     form: str
     pattern: str
     build: Callable[..., Task]
+    describe: Callable[..., str] | str = ""  # a string is formatted with the groups
+
+    def task(self, *groups: str) -> Task:
+        words = self.describe.format(*groups) if isinstance(self.describe, str) else self.describe(*groups)
+        task = self.build(*groups)
+        return replace(task, description=words or task.description)
 
 
 def _factors(name: str) -> list[list[str]]:
@@ -41,6 +48,7 @@ class Tasks:
     own: tuple[str, ...] = ()  # the body's standard tasks
     families: tuple[Family, ...] = ()
     owners: tuple[str, ...] = ()
+    own_vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     def also_of(self, owner: str) -> "Tasks":
         return replace(self, owners=(*self.owners, owner))
@@ -55,10 +63,42 @@ class Tasks:
         """The tasks that rollouts score, the observer considers and pairs are drawn from."""
         return self.own or tuple(self.registered)
 
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """Of the standard and the registered tasks that have one."""
+        named = {name: self._single(name).description for name in (*self.own, *self.registered)}
+        return {name: words for name, words in named.items() if words}
+
+    @property
+    def term_descriptions(self) -> list[tuple[str, str]]:
+        """The name and description of each described term of those tasks. Two terms may share a name."""
+        terms = [term for name in (*self.own, *self.registered) for term in self._single(name).terms]
+        return sorted({(term.name, words) for term in terms if (words := self.describe_term(term))})
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The body's own, and a behaviour for each described task that it does not cover."""
+        own = self.own_vocabulary
+        covered = set(self.own if own.behaviours else ()) - set(self.registered)
+        added = [Behaviour(name, (words,)) for name, words in self.descriptions.items() if name not in covered]
+        return replace(own, behaviours=(*own.behaviours, *added))
+
+    def describe(self, name: str) -> str:
+        """A task's name in plain words. A part that has no description keeps its name."""
+        parts = []
+        for first, *dropped in _factors(name):
+            task = self._single(first)
+            waived = [self.describe_term(term) or term.name for term in task.terms if term.name in dropped]
+            parts.append((task.description or first) + f" (apart from {' and '.join(waived)})" * bool(waived))
+        return " while ".join(parts)
+
+    def describe_term(self, term: Term) -> str:
+        return term.description or self.own_vocabulary.terms.get(term.function, "")
+
     def built_in(self, name: str) -> Task | None:
         for family in self.families:
             if match := re.fullmatch(family.pattern, name):
-                return family.build(*match.groups())
+                return family.task(*match.groups())
         return None
 
     def _single(self, name: str) -> Task:

@@ -2,20 +2,32 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from intentlab import cache
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.provenance.code import code_of
-from intentlab.settings.rewards import DEFAULT_MODEL
-from intentlab.vision import weights
+from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.vision import hub, weights
 from intentlab.vision.batches import BatchedEncoder
 
 if TYPE_CHECKING:
     from intentlab.vision.network import Network
+
+
+def _cached(kept: cache.Cache, items: list[Any], encode: Callable[[list], Array]) -> Array:
+    keys = [cache.key_of(item) for item in items]
+    found = {key: np.frombuffer(raw, np.float32) for key in keys if (raw := kept.get(key))}
+    if missing := {key: item for key, item in zip(keys, items, strict=True) if key not in found}:
+        for key, embedding in zip(missing, encode(list(missing.values())), strict=True):
+            kept.put(key, embedding.tobytes())
+            found[key] = embedding
+    return np.array([found[key] for key in keys])
 
 
 class Clip(BatchedEncoder):
@@ -31,35 +43,43 @@ class Clip(BatchedEncoder):
             self._configuration = repr((source.model_name, source.options))
 
     @cached_property
-    def network(self) -> "Network":
-        from intentlab.vision.network import Network
-
-        source = weights.locate(self.model)
-        if (found := cache.large_file_sha256(path := source.path())) != self.identity:
+    def _weights(self) -> Path:
+        release = weights.RELEASES.get(self.model)
+        path = hub.fetch(release.repository, weights.WEIGHTS_FILE) if release else weights.locate(self.model).path()
+        if (found := cache.large_file_sha256(path)) != self.identity:
             raise InputError(
                 f"{path} has SHA-256 {found}, not the expected {self.identity}. If the download is damaged, "
                 "delete it. If you meant these weights, set clip.sha256 in params.yaml to their hash."
             )
-        return Network(source)
+        return path
+
+    @cached_property
+    def network(self) -> "Network":
+        from intentlab.vision.network import Network
+
+        return Network(weights.locate(self.model), self._weights)
+
+    @cached_property
+    def recipe(self) -> str:
+        """A hash of all that shapes its embeddings, apart from the hardware: weights, settings, code and libraries."""
+        return cache.key_of(code_of([f"{__name__}.Clip"]), self.model, self.identity, self._configuration)
+
+    def _cache_on(self, hardware: object) -> cache.Cache:
+        return cache.Cache(f"embeddings/{cache.key_of(self.recipe, hardware)[:16]}")
 
     @cached_property
     def _cache(self) -> cache.Cache:
         from intentlab import devices
 
-        shaping = code_of([f"{__name__}.Clip"]), devices.describe(), self.model, self.identity, self._configuration
-        return cache.Cache(f"embeddings/{cache.key_of(*shaping)[:16]}")
-
-    def _cached(self, items: list[Any], encode: Callable[[list], Array]) -> Array:
-        keys = [cache.key_of(item) for item in items]
-        found = {key: np.frombuffer(raw, np.float32) for key in keys if (raw := self._cache.get(key))}
-        if missing := {key: item for key, item in zip(keys, items, strict=True) if key not in found}:
-            for key, embedding in zip(missing, encode(list(missing.values())), strict=True):
-                self._cache.put(key, embedding.tobytes())
-                found[key] = embedding
-        return np.array([found[key] for key in keys])
+        return self._cache_on(devices.describe())
 
     def _frames(self, batch: list[Array]) -> Array:
-        return self._cached(batch, lambda new: self.network.frames(new))
+        return _cached(self._cache, batch, lambda new: self.network.frames(new))
 
     def _texts(self, batch: list[str]) -> Array:
-        return self._cached(batch, lambda new: self.network.texts(new))
+        if self.model != STEERING_MODEL:
+            return _cached(self._cache, batch, lambda new: self.network.texts(new))
+        from intentlab.vision import siglip_text
+
+        kernels = sorted({library.get("architecture", "") for library in threadpool_info()} - {""})
+        return _cached(self._cache_on(kernels), batch, lambda new: siglip_text.embed(self._weights, new))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from intentlab import devices
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.fast_linear import FastLinear
+from intentlab.transformer import check_length
 from intentlab.vision import hub
 from intentlab.vision.weights import FOLDER, Source
 
@@ -40,7 +42,7 @@ class _Uninitialised(TorchFunctionMode):
 
 
 class Tokenizer:
-    """A model's tokenizer, which refuses a sentence that open_clip's would silently cut short."""
+    """A model's tokenizer, which refuses a sentence that is too long for it."""
 
     def __init__(self, source: Source) -> None:
         text = source.options.get("text_cfg") or open_clip.get_model_config(source.model_name).get("text_cfg", {})
@@ -58,10 +60,10 @@ class Tokenizer:
             raise hub.cannot_download(f"the tokenizer {name}", error) from error
 
     def __call__(self, texts: Sequence[str]) -> torch.Tensor:
-        limit = self._tokenizer.context_length
         for text in texts:
-            if len(self._tokenizer.encode(text, add_special_tokens=True)) > limit:
-                raise InputError(f"the prompt {text[:40]!r}… is over the model's limit of {limit} tokens; shorten it")
+            check_length(
+                text, len(self._tokenizer.encode(text, add_special_tokens=True)), self._tokenizer.context_length
+            )
         return self._tokenizer(list(texts))
 
 
@@ -76,9 +78,8 @@ def _create(source: Source, **options: Any) -> tuple[Any, Any, Any]:
 
 
 class Network:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, path: Path) -> None:
         self.device, self._fast, self._source = devices.choose(), FastLinear(), source
-        path = source.path()
         pretrained = None if source.model_name.startswith(FOLDER) else str(path)
         try:
             with _Uninitialised():

@@ -8,7 +8,7 @@ from typing import Any
 from intentlab import cache, files
 from intentlab.errors import InputError, unknown
 from intentlab.provenance.code import code_of
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import hub
 
 WEIGHTS_FILE, CONFIG_FILE = "open_clip_model.safetensors", "open_clip_config.json"
@@ -36,7 +36,7 @@ RELEASES = {
         "9ce2e8a8ebfff3793d7d375ad6d3c35cb9aebf3de7ace0fc7308accab7cd207e",
         1711,
     ),
-    "ViT-B-16-SigLIP2/webli": Release(
+    STEERING_MODEL: Release(
         "timm/ViT-B-16-SigLIP2", "d0a51069d2fa6c95b371b3bffd2a2c765c1815004798ee99f075290dbca73041", 1501
     ),
 }

@@ -3,10 +3,13 @@
 from intentlab.agents.load import tasks_of
 from intentlab.envs import names
 from intentlab.errors import InputError, unknown
-from intentlab.goals.names import TEXT, check_distinct, check_goal
+from intentlab.goals.captions import TEMPLATES
+from intentlab.goals.names import TEXT, check_distinct, check_goal, sentence
 from intentlab.plugins import load_plugins
 from intentlab.settings.params import Params
+from intentlab.tasks.plans import LOOKS
 from intentlab.training.experiments import runs_of
+from intentlab.vision.prompts import phrased
 from intentlab.vision.registry import check_encoder
 
 MAX_PAIRS, MAX_RUNS = 5000, 2000
@@ -26,13 +29,13 @@ def _check_goals(p: Params) -> list[str]:
         check_distinct(tasks, case.wanted, list(case.avoid))
         if case.judged_by not in (None, *tasks.standard):
             raise unknown(f"standard task in judged_by of {case.name}:", str(case.judged_by), tasks.standard)
-    for posture in p.words.postures:
-        goals += [posture.task, *(TEXT + text for text in posture.tuning + posture.held_out)]
+    for trial in p.words.trials:
+        goals += [*trial.tasks, *(TEXT + text for text in trial.sentences)]
     for audit in p.words.audits:
         goals += [audit.truth, *(TEXT + text for text in audit.prompts)]
     for goal in goals:
         check_goal(tasks, goal)
-    return [goal.removeprefix(TEXT) for goal in goals if goal.startswith(TEXT)]
+    return [sentence(goal) for goal in goals if goal.startswith((TEXT, LOOKS))]
 
 
 def _check_environments(p: Params) -> None:
@@ -58,11 +61,11 @@ def check_params(p: Params) -> None:
     """Load the study's plug-ins, and check its goals, environments and sentences."""
     try:
         load_plugins(p.plugins)
-        sentences = _check_goals(p)
+        check_encoder(p.words.clip.model, phrased(_check_goals(p), TEMPLATES))
         _check_environments(p)
         prompts = [prompt for audit in p.audits for prompt in audit.prompts]
         prompts += [prompt for study in p.studies for goal in study.goals for prompt in goal.prompts]
         prompts += [study.tried_on for study in p.studies if study.tried_on]
-        check_encoder(p.clip.model, [*sentences, *(sentence for prompt in prompts for sentence in prompt.sentences)])
+        check_encoder(p.clip.model, [text for prompt in prompts for text in prompt.sentences])
     except InputError as error:
         raise InputError(f"params.yaml: {error}") from error

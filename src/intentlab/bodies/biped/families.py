@@ -62,11 +62,26 @@ def sit(pelvis: float, knees_on_ground: bool, scale: float) -> Task:
 
 def shared(scale: float) -> list[Family]:
     return [
-        Family("jump-HEIGHT", rf"jump-{NUMBER}", lambda height: jump(float(height))),
-        Family("split-DISTANCE", rf"split-{NUMBER}", lambda distance: split(float(distance), scale)),
-        Family("crouch-HEIGHT", rf"crouch-{NUMBER}", lambda height: sit(float(height), False, scale)),
-        Family("sitonground", "sitonground", lambda: sit(0, True, scale)),
         Family(
-            "sitonground-v2", "sitonground-v2", lambda: sit(0, True, scale).without(["stand_reward", "pelvis_reward"])
+            "jump-HEIGHT", rf"jump-{NUMBER}", lambda height: jump(float(height)), "jumping until the head is {} m high"
+        ),
+        Family(
+            "split-DISTANCE",
+            rf"split-{NUMBER}",
+            lambda distance: split(float(distance), scale),
+            "doing the splits, with the feet {} m apart",
+        ),
+        Family(
+            "crouch-HEIGHT",
+            rf"crouch-{NUMBER}",
+            lambda height: sit(float(height), False, scale),
+            "squatting with the pelvis {} m off the floor",
+        ),
+        Family("sitonground", "sitonground", lambda: sit(0, True, scale), "sitting on the floor"),
+        Family(
+            "sitonground-v2",
+            "sitonground-v2",
+            lambda: sit(0, True, scale).without(["stand_reward", "pelvis_reward"]),
+            "keeping still with the knees on the floor",
         ),
     ]

@@ -1,0 +1,117 @@
+"""Matching one clause to a described behaviour, with its speed, direction and height, by what its words mean."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentlab import cache
+from intentlab.arrays import Array
+from intentlab.language import sentences
+from intentlab.language.clauses import bare, core
+from intentlab.provenance.code import code_of
+from intentlab.tasks.vocabulary import Behaviour, Vocabulary
+from intentlab.vision import unrelated
+from intentlab.vision.protocol import unit
+
+# Cosines of the sentence encoder, set on the tuning requests.
+RELATED, SURE, SYNONYM = 0.45, 0.56, 0.85
+WITHOUT_SCENERY = 0.25  # is taken off the cosine of a clause that had to be cut down to its verb
+LONGEST_DETAIL = 3  # words
+NUMBERS = dict(zip(("half a", "one", "two", "three", "four", "five"), (0.5, 1, 2, 3, 4, 5), strict=True))
+UNITS = {  # each in metres, or in metres a second
+    "speed": {r"m/s|m(?:et(?:er|re)s?)? (?:per|a) second": 1, "km/h|kph": 1 / 3.6, "mph": 0.447},
+    "length": {r"m(?:et(?:er|re)s?)?(?!/| per| a )": 1, r"cm|centimet(?:er|re)s?": 0.01},
+}
+
+
+@dataclass(frozen=True)
+class Match:
+    behaviour: Behaviour | None  # None if the clause is nearer to something else, or to nothing
+    similarity: float
+    beyond: str = ""  # why the body cannot do this, or a part of it
+    phrase: str = ""  # the description that it is nearest to
+
+    @property
+    def is_action(self) -> bool:
+        return bool(self.behaviour or self.beyond) and self.similarity >= SURE
+
+
+def _spans(clause: str) -> list[str]:
+    words = re.findall(r"[\w']+", clause)
+    spans = (words[at : at + n] for n in range(1, LONGEST_DETAIL + 1) for at in range(len(words) - n + 1))
+    return list(dict.fromkeys(map(" ".join, spans))) or [clause]
+
+
+def _quantity(clause: str, kind: str) -> str | None:
+    number = r"[0-9]{0,4}\.?[0-9]{1,4}|" + "|".join(NUMBERS)
+    for unit_name, factor in UNITS[kind].items():
+        if found := re.search(rf"(?<![\w.])({number}) ?(?:{unit_name})\b", clause):
+            return f"{round(factor * float(NUMBERS.get(found[1], found[1])), 2):g}"
+    return None
+
+
+def _forms(clauses: Sequence[str]) -> list[str]:
+    return [*clauses, *(f"a person {clause}" for clause in clauses)]
+
+
+class Matcher:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._beyond = [(phrase, reason) for reason, phrases in vocabulary.beyond.items() for phrase in phrases]
+        self._meanings: list[Behaviour | str] = [b for b in vocabulary.behaviours for _ in b.phrases]
+        phrases = [bare(phrase.lower()) or phrase for b in vocabulary.behaviours for phrase in b.phrases]
+        for phrase, reason in [*self._beyond, *((other, "") for other in (*vocabulary.pictured, *unrelated.BANK))]:
+            phrases.append(phrase)
+            self._meanings.append(reason)
+        details = (d for b in vocabulary.behaviours for d in b.details.values())
+        texts = sorted({*_forms(phrases), *(p for d in details for own in d.phrases.values() for p in own)})
+        key = cache.key_of(code_of(["intentlab.language.sentences.embed"]), texts)
+        embedded = cache.Cache("descriptions").arrays(key, lambda: {"texts": sentences.embed(texts)})["texts"]
+        self._known = dict(zip(texts, embedded, strict=True))
+        self._texts, self._phrases = phrases, self._as_actions(phrases)
+
+    def _embed(self, texts: Sequence[str]) -> Array:
+        if new := [text for text in texts if text not in self._known]:
+            self._known.update(zip(new, sentences.embed(new), strict=True))
+        return np.array([self._known[text] for text in texts])
+
+    def _as_actions(self, clauses: Sequence[str]) -> Array:
+        """Alone and after "a person", which tells the encoder that "bow" or "run" is something that a body does."""
+        return unit(self._embed(_forms(clauses)).reshape(2, len(clauses), -1).sum(axis=0))
+
+    def similarity(self, clause: str, behaviour: Behaviour) -> float:
+        own = [meaning is behaviour for meaning in self._meanings]
+        return float((self._phrases[own] @ self._as_actions([clause])[0]).max())
+
+    def match(self, clause: str) -> Match:
+        cosines = self._phrases @ self._as_actions([clause])[0]
+        if cosines.max() < SURE and (short := core(clause)) != clause:
+            cosines = np.maximum(cosines, self._phrases @ self._as_actions([short])[0] - WITHOUT_SCENERY)
+        meaning, similarity = self._meanings[cosines.argmax()], float(cosines.max())
+        if isinstance(meaning, str) or similarity < RELATED:
+            return Match(None, similarity, meaning if isinstance(meaning, str) and similarity >= SURE else "")
+        return Match(meaning, similarity, self._said(_spans(clause), self._beyond) or "", self._texts[cosines.argmax()])
+
+    def _said(self, spans: Sequence[str], options: Sequence[tuple[str, str]]) -> str | None:
+        """The value of the (phrase, value) that some span is the nearest synonym of, if there is one."""
+        if not options:
+            return None
+        cosines = (self._embed(spans) @ self._embed([phrase for phrase, _ in options]).T).max(axis=0)
+        return options[cosines.argmax()][1] if cosines.max() >= SYNONYM else None
+
+    def details(self, clause: str, behaviour: Behaviour, alone: bool = False) -> dict[str, str]:
+        """The details that a clause states. With `alone`, one counts only if the clause says nothing else."""
+        said = re.sub(r"\b(?:too|very|so|more|go(?:ing)?) ", "", clause)
+        spans, found = [said] if alone else _spans(clause), {}
+        for field, detail in behaviour.details.items():
+            options = [(phrase, value) for value, phrases in detail.phrases.items() for phrase in phrases]
+            number = (
+                _quantity(clause, detail.quantity)
+                if detail.quantity and not (alone and self.match(clause).is_action)
+                else None
+            )
+            if (value := number or self._said(spans, options)) is not None:
+                found[field] = value
+        return found

@@ -1,0 +1,40 @@
+"""What a body's tasks are called in plain words, so that a sentence can be matched to them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """A part of a task's name that a sentence may set, such as its speed, direction or height."""
+
+    default: str
+    phrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # what is said for each value
+    quantity: Literal["speed", "length"] | None = None  # a number in a unit of this kind is the value itself
+
+
+@dataclass(frozen=True, eq=False)
+class Behaviour:
+    """Something that a sentence may ask for. `task` is a task's name, with a {field} for each detail."""
+
+    task: str
+    phrases: tuple[str, ...]  # ways to describe it that follow "a person"
+    details: Mapping[str, Detail] = field(default_factory=dict)
+    moves: bool = False
+    yields: str = ""  # the term that it gives up when a motion and a posture are done at once
+
+    def name(self, **values: str) -> str:
+        if not self.details:
+            return self.task
+        return self.task.format(**{field: detail.default for field, detail in self.details.items()} | values)
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    behaviours: tuple[Behaviour, ...] = ()  # the first is what the body does when nothing else is asked of it
+    beyond: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # why it cannot do a kind of thing: examples
+    pictured: tuple[str, ...] = ()  # postures that no task describes, which go by pictures
+    terms: Mapping[Callable, str] = field(default_factory=dict)  # what the term with each function asks for
+    subject: str = ""  # starts the caption of a clause that goes by pictures
+    photographed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # captions of tasks' postures

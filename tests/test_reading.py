@@ -1,0 +1,120 @@
+"""From sentences to plans of named tasks. No sentence here is a held-out one of the benchmark."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import intentlab
+from intentlab.api import workbench
+from intentlab.bodies.humanoid.tasks import TASKS as HUMANOID
+from intentlab.bodies.walker.tasks import TASKS as WALKER
+from intentlab.language import sentences
+from intentlab.language.matching import Matcher
+from intentlab.language.reader import read
+from intentlab.settings.editing import Embedding
+from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.tasks.plans import parse_plan
+from intentlab.vision import hub
+
+
+@pytest.fixture(scope="module")
+def plan(walker):
+    goals = workbench.goals_of(walker, DEFAULT_MODEL, Embedding())
+    return lambda sentence, wanted=True: goals.plan(f"text:{sentence}", wanted)
+
+
+def test_the_sentence_encoder_matches_transformers():
+    import torch
+    from transformers import AutoModel, PreTrainedTokenizerFast
+
+    texts = ["A man kneels.", "run", "Café, 猫 and a much longer sentence"]
+    ours, folder = sentences.embed(texts), hub.fetch(sentences.REPOSITORY, "config.json").parent
+    model = AutoModel.from_pretrained(folder, use_kernels=False)
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"))
+    with torch.no_grad():
+        theirs = torch.cat([model(**tokenizer(text, return_tensors="pt"))[0].mean(dim=1) for text in texts])
+    np.testing.assert_allclose(ours, torch.nn.functional.normalize(theirs), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reading"),
+    [
+        ("a person running", "move-ego-0-3"),
+        ("A kneeling woman.", "kneel"),
+        ("someone lying on their stomach", "lieonground-down"),
+        ("walk backwards slowly", "move-ego-180-0.5"),
+        ("walk at 5.4 km/h", "move-ego-0-1.5"),
+        ("raise a leg to 80 cm", "raiseleg-0.8"),
+        ("crouch and walk forward", "move-ego-low-0-1"),
+        ("lie on your back and lift both legs", "legsup"),
+        ("stand and raise one leg", "move-ego-0-0*raiseleg-0.6"),
+        ("bow while walking", "bow~dont_move*move-ego-0-1~stand_reward"),
+        ("sit down and stand up", "sitonground then move-ego-0-0"),
+        ("After kneeling, bow.", "kneel then bow"),
+        ("run forward then backward", "move-ego-0-3 then move-ego-180-3"),
+        ("crouch, don't kneel", "move-ego-low-0-0 without kneel~dont_move"),
+        ("lie down, but not on your back", "lieonground-down"),
+        ("a person who is not standing", "lieonground-up without move-ego-0-0"),
+        ("do not sit", "move-ego-0-0 without sitonground~dont_move"),
+        ("walk without using your arms", "move-ego-0-1"),
+        ("a person curled up in a ball", "looks:a person curled up in a ball"),
+    ],
+)
+def test_a_sentence_is_read_as_a_name_that_can_be_given_back(sentence, reading, plan):
+    assert (str(plan(sentence)), plan(sentence).doubts) == (reading, ())
+    assert parse_plan(reading) == plan(sentence)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reading", "doubt"),
+    [
+        ("a person waving hello", "", "its arms and head do not move"),
+        ("run forward, bearing to the left", "move-ego-0-3", "only forward and backward"),
+        ("walk and wave", "move-ego-0-1", "its arms and head do not move"),
+        ("walk and divide by zero", "move-ego-0-1", "was not understood"),
+        ("a person", "", "no action"),
+    ],
+)
+def test_what_is_left_out_is_said(sentence, reading, doubt, plan):
+    assert str(plan(sentence)) == reading and doubt in " ".join(plan(sentence).doubts)
+
+
+def test_an_unwanted_posture_counts_while_the_body_moves(plan):
+    assert str(plan("a person kneeling", wanted=False)) == "kneel~dont_move"
+
+
+JUMBLE = "walk sit wave kneel soup slowly back not without then and while after before but or , ; 2 m/s { *"
+
+
+@pytest.fixture(scope="module")
+def matcher():
+    return Matcher(WALKER.vocabulary)
+
+
+@given(st.lists(st.sampled_from(JUMBLE.split()), min_size=1, max_size=9))
+def test_any_jumble_is_read_as_goals_that_exist(matcher, words):
+    try:
+        found = read(" ".join(words), matcher, lambda names: np.ones((1, len(names))))
+    except intentlab.InputError as error:
+        assert "both asked for and forbidden" in str(error)
+    else:
+        assert found.steps or found.doubts
+        assert all(name.startswith("looks:") or WALKER.parse(name) for name in found.names)
+
+
+@pytest.mark.parametrize("tasks", [WALKER, HUMANOID])
+def test_every_task_and_term_is_described_and_every_behaviour_is_a_task(tasks):
+    assert list(tasks.descriptions) == list(tasks.own)
+    assert all(tasks.describe_term(term) for name in tasks.own for term in tasks.parse(name).terms)
+    for behaviour in tasks.vocabulary.behaviours:
+        changes = [{field: value} for field, detail in behaviour.details.items() for value in detail.phrases]
+        for name in (behaviour.name(**change) for change in [{}, *changes]):
+            assert tasks.parse(f"{name}~{behaviour.yields}" if behaviour.yields else name).terms
+    assert all(tasks.parse(name).description for name in tasks.vocabulary.photographed)
+
+
+def test_the_humanoid_has_words_of_its_own():
+    matcher = Matcher(HUMANOID.vocabulary)
+    for sentence, name in (("raise your left hand", "raisearms-h-l"), ("walk to the right", "move-ego--90-1")):
+        assert str(read(sentence, matcher, np.ones)) == name
