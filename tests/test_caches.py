@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import zscore
 
 import intentlab
 from intentlab import cache, devices, files
@@ -95,7 +94,7 @@ def test_a_change_to_the_rivals_changes_a_sentences_score(walker, clip, shipped,
         sum(clip.texts([template.format(text) for template in words.TEMPLATES]))
         for text in ("a person kneeling", "a person juggling")
     )
-    expected = zscore(shipped.embeddings @ towards) - zscore(shipped.embeddings @ rival)
+    expected = shipped.embeddings @ (towards / np.linalg.norm(towards) - rival / np.linalg.norm(rival))
     scores = words.Words(walker, clip, shipped).text_contrast("a person kneeling")(shipped.embeddings)
     assert np.corrcoef(scores, expected)[0, 1] > 0.9999
 

@@ -13,9 +13,9 @@ from intentlab.vision.video import write_image
 
 def test_sentences_steer_the_agent_apart_by_pictures(cli):
     standing = cli("rollout", "looks:a person standing", "--seeds", 0, "--clip", DEFAULT_MODEL, "--no-video")
-    low = cli("rollout", "looks:a person crouching", "--seeds", 0, "--clip", DEFAULT_MODEL, "--no-video")
+    low = cli("rollout", "looks:a person lying on their back", "--seeds", 0, "--clip", DEFAULT_MODEL, "--no-video")
     assert standing["returns"]["move-ego-0-0"] > 240 > low["returns"]["move-ego-0-0"]
-    assert low["returns"]["move-ego-low-0-0"] > 200 > standing["returns"]["move-ego-low-0-0"]
+    assert low["returns"]["lieonground-up"] > 200 > standing["returns"]["lieonground-up"]
     (understood,) = standing["understood"].values()
     assert standing["achieved"] and understood["route"] == "pictures" and "move-ego-0-0" in understood["nearest_tasks"]
 

@@ -27,7 +27,9 @@ from intentlab.vision.video import read_image
 
 BEST_FRAMES, TOP_QUANTILE = 6, 0.995
 CAPTION_SPREAD = 1.6  # the deviation of the rivals' logits over the poses; for ViT-B/32 it gives CLIP's own scale, 100
-CONTRAST_SPREAD = 3.0  # the same in a sentence's score, where a sharper contrast did better on the tuning requests
+CONTRAST_SPREAD = (
+    3.0  # the same in a wanted sentence's score, where a sharper contrast did better on the tuning requests
+)
 PLAINNESS = 0.4  # the weight of contortion against a sentence's score, each in its own deviations
 FITS_AS_WELL = -2.0  # the logit, against its best rival's, down to which a sentence still describes a pose
 SAME_SCENE = 3.0  # times as far from its nearest pose as the loneliest poses are from theirs
@@ -88,15 +90,15 @@ class Words:
         spread = ((self.index.embeddings - self._centre) @ self._directions(RIVALS).T).std()
         return CAPTION_SPREAD / max(float(spread), 1e-9)
 
-    def text_contrast(self, text: str) -> Callable[[Array], Array]:
+    def text_contrast(self, text: str, wanted: bool = False) -> Callable[[Array], Array]:
         """The log odds of a sentence against its rivals, from what sets each picture apart from the average one.
 
-        Each caption's logits are given one spread over the poses, so that one that fits faintly is not drowned out.
+        For a `wanted` one, every caption's logits get the same spread, so that a faint fit is not drowned out.
         The rivals describe a person, so any other body goes without them.
         """
         captions = self._directions([text, *RIVALS * self._is_person])
         spreads = ((self.index.embeddings - self._centre) @ captions.T).std(axis=0)
-        captions *= CONTRAST_SPREAD / np.maximum(spreads, 1e-9)[:, None]
+        captions *= CONTRAST_SPREAD / np.maximum(spreads, 1e-9)[:, None] if wanted else self.logit_scale
 
         def contrast(embeddings: Array) -> Array:
             logits = (embeddings - self._centre) @ captions.T
@@ -139,7 +141,7 @@ class Words:
             contrast, penalty, margins = self.embedding(path).__rmatmul__, 0.0, np.zeros(len(embeddings))
             doubts = [] if self.shows_the_body(path) else [f"The picture is like no picture of {self.body.name}."]
         else:
-            contrast, (margins, doubts) = self.text_contrast(sentence(name)), self._margins(sentence(name))
+            contrast, (margins, doubts) = self.text_contrast(sentence(name), wanted), self._margins(sentence(name))
             penalty = wanted * PLAINNESS * contrast(embeddings).std() / (self.still.contortion.std() or np.inf)
 
         def raw(embeddings: Array, states: States) -> Array:
