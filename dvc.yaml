@@ -19,7 +19,7 @@ stages:
     cmd: snakemake --config part=agent
     deps:
       - reports/default/keys/agent
-    params: [agent, clip, embedding, observer, words.poses]
+    params: [agent, embedding, observer, words.clip, words.descriptions, words.poses]
     outs:
       - data/default/results/agent: {persist: true}
       - data/default/records/agent: {persist: true}
@@ -39,7 +39,8 @@ stages:
     deps:
       - reports/default/keys/cases
       - data/default/results/agent
-    params: [agent, bisection, cases, clip, embedding, evaluation, guarded, observer, video, words.poses]
+    params: [agent, bisection, cases, embedding, evaluation, guarded, observer, video, words.clip, words.descriptions, 
+          words.poses]
     outs:
       - data/default/results/cases: {persist: true}
       - data/default/records/cases: {persist: true}
@@ -49,7 +50,7 @@ stages:
     deps:
       - reports/default/keys/words
       - data/default/results/agent
-    params: [agent, clip, collection.episodes, collection.seed, collection.segments, embedding, evaluation, words]
+    params: [agent, collection.episodes, collection.seed, collection.segments, embedding, evaluation, words]
     outs:
       - data/default/results/words: {persist: true}
       - data/default/records/words: {persist: true}

@@ -66,8 +66,9 @@ def steer(goals: Goals, trial: Trial, seeds: Sequence[int]) -> tuple[Steered, li
     asked = trial.phrasings
     wanted, unwanted = (perform(goals, name, seeds) if name else None for name in (asked.task, asked.avoid))
     phrasings = [(text, split) for split in SPLITS for text in getattr(asked, split)]
+    twice = trial.kind == "postures" and goals.described and goals.agent.body.renders
     sentences, performances = [], []
-    for by_pictures in [False, True][: 1 + (goals.described and trial.kind == "postures")]:
+    for by_pictures in [False, True] if twice else [False]:
         for text, split in phrasings:
             performances.append(done := perform(goals, (LOOKS if by_pictures else TEXT) + text, seeds))
             assert done.request.understanding is not None

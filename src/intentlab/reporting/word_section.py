@@ -25,7 +25,8 @@ def _page(section: Section, slug: str, steered: Steered, number: int, folder: Pa
     page.text(f"Did: {sentence.did}. Achieved: {'yes' if sentence.achieved else 'no'}.")
     if understood.exists():
         page.media("Its best-matching frames", ("understood", understood, "The poses that fit it best."))
-    page.media("Where the agent ends up", ("reached", folder / f"reached-{number}.jpg", "At the end of each stage."))
+    if (reached := folder / f"reached-{number}.jpg").exists():
+        page.media("Where the agent ends up", ("reached", reached, "At the end of each stage."))
     return address
 
 

@@ -61,7 +61,10 @@ def open_goals(agent: Path, pose_index: Path | None = None, embedding: Embedding
 
 def index_poses(agent: Path, pose_index: Path, clip: ClipSettings, poses: int | None, descriptions: bool) -> Models:
     encoder, _ = open_encoder(clip)
-    indexes.pose_index(reopen(agent), encoder, poses or indexes.DEFAULT_POSES).save(pose_index.parent)
+    if (loaded := reopen(agent)).body.renders:
+        indexes.pose_index(loaded, encoder, poses or indexes.DEFAULT_POSES).save(pose_index.parent)
+    else:
+        files.write_json(pose_index, None)  # its sentences can still go by descriptions
     files.write_json(pose_index.with_name(SETTINGS), {"clip": clip, "descriptions": descriptions})
     models: Models = {"words.clip": {"name": clip.model, "identity": encoder.identity}}
     return models | (

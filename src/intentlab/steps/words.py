@@ -41,7 +41,7 @@ def steer(
     steered, performances = words.steer(goals, trial, sorted(evaluation.seeds))
     write_understood(goals, [sentence.understanding for sentence in steered.sentences], result.parent)
     steps = goals.agent.body.episode_steps
-    for number, done in enumerate(performances):
+    for number, done in enumerate(performances if goals.agent.body.renders else []):
         ends = [start - 1 for start in (*stage_starts(steps, len(done.vectors))[1:], steps)]
         write_image(result.with_name(f"reached-{number}.jpg"), strip(done.episodes.frames(0, ends, SIZE)))
     files.write_json(result, steered)
