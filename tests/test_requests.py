@@ -69,6 +69,8 @@ def test_a_described_sentence_loads_no_image_model(tmp_path):
 def test_a_plug_ins_described_tasks_are_understood():
     agent = intentlab.make_agent(Line, act=act, backward=backward, observations=REPLAY, name="told")
     intentlab.register_task("told", "east", lambda seen, _: seen[:, 0] > 0.7, "go to the right end and stay there")
+    with pytest.raises(intentlab.InputError, match="sentences that mean no described task"):
+        intentlab.rollout("text:go to the left end and stay there", agent=agent)
     intentlab.register_task("told", "west", lambda seen, _: seen[:, 0] < -0.7, "go to the left end")
     intentlab.register_task("told", "home", lambda seen, _: np.abs(seen[:, 0]) < 0.15, "do not leave the centre")
     for sentence, reading, ends in (

@@ -102,7 +102,8 @@ def domain_tasks(name: str) -> Tasks:
     domain, ours, families = name.removeprefix(PREFIX).split("-")[0], model_of(name, None), []
     for task in _suite().TASKS_BY_DOMAIN[domain]:
         if model_of(one := f"{PREFIX}{domain}-{task}", None) == ours and model_of(one, 0) == model_of(one, 1):
-            families.append(Family(task, task, partial(Task.of, Term(task, own_reward, (one,)))))
+            reward = Term(task, own_reward, (one,), f"dm_control's own reward for {domain} {task}")
+            families.append(Family(task, task, partial(Task.of, reward), task.replace("_", " ")))
     return Tasks(tuple(family.form for family in families), tuple(families))
 
 

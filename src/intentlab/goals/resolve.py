@@ -73,7 +73,10 @@ class Goals:
     @cached_property
     def words(self) -> Words:
         if not self.agent.body.renders:
-            raise InputError(f"{self.agent.body.name} cannot render, so its goals cannot be sentences or images")
+            raise InputError(
+                f"{self.agent.body.name} cannot render, so its goals cannot be images, "
+                "or sentences that mean no described task"
+            )
         return self._words()
 
     @property

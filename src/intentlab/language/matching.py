@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -17,8 +18,11 @@ from intentlab.vision.protocol import unit
 
 # Cosines of the sentence encoder, set on the tuning requests.
 RELATED, SURE, SYNONYM = 0.45, 0.56, 0.85
+PART_OF = 0.7  # at which a clause tells of a part of a behaviour, as "lie down" does of raised legs
 WITHOUT_SCENERY = 0.25  # is taken off the cosine of a clause that had to be cut down to its verb
 LONGEST_DETAIL = 3  # words
+_PAIRS = "left/right up/down top/bottom forward/backward forwards/backwards north/south east/west fast/slowly high/low"
+OPPOSITES = {a: b for pair in _PAIRS.split() for a, b in permutations(pair.split("/"))}
 NUMBERS = dict(zip(("half a", "one", "two", "three", "four", "five"), (0.5, 1, 2, 3, 4, 5), strict=True))
 UNITS = {  # each in metres, or in metres a second
     "speed": {r"m/s|m(?:et(?:er|re)s?)? (?:per|a) second": 1, "km/h|kph": 1 / 3.6, "mph": 0.447},
@@ -56,13 +60,26 @@ def _forms(clauses: Sequence[str]) -> list[str]:
     return [*clauses, *(f"a person {clause}" for clause in clauses)]
 
 
+def _foils(vocabulary: Vocabulary) -> list[str]:
+    """The encoder finds opposites alike. A lone description gets its opposite as a rival, unless a task is that."""
+    lone = [bare(b.phrases[0].lower()) for b in vocabulary.behaviours if len(b.phrases) == 1 and not b.details]
+    swapped = {text: re.sub(r"\w+", lambda word: OPPOSITES.get(word[0], word[0]), text) for text in lone}
+    foils = []
+    for text, foil in swapped.items():
+        if foil != text:
+            embedded = sentences.embed([foil, *(other for other in lone if other != text)])
+            foils += [foil] if (embedded[1:] @ embedded[0]).max(initial=0) < PART_OF else []
+    return foils
+
+
 class Matcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._beyond = [(phrase, reason) for reason, phrases in vocabulary.beyond.items() for phrase in phrases]
         self._meanings: list[Behaviour | str] = [b for b in vocabulary.behaviours for _ in b.phrases]
         phrases = [bare(phrase.lower()) or phrase for b in vocabulary.behaviours for phrase in b.phrases]
-        for phrase, reason in [*self._beyond, *((other, "") for other in (*vocabulary.pictured, *unrelated.BANK))]:
+        others = (*vocabulary.pictured, *unrelated.BANK, *_foils(vocabulary))
+        for phrase, reason in [*self._beyond, *((other, "") for other in others)]:
             phrases.append(phrase)
             self._meanings.append(reason)
         details = (d for b in vocabulary.behaviours for d in b.details.values())

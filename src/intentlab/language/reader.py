@@ -9,12 +9,11 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.language import clauses
-from intentlab.language.matching import SURE, SYNONYM, Matcher
+from intentlab.language.matching import PART_OF, SURE, SYNONYM, Matcher
 from intentlab.tasks.overlap import NEARLY_BEST, compatible
 from intentlab.tasks.plans import LOOKS, Plan, Step
 from intentlab.tasks.vocabulary import Behaviour
 
-PART_OF = 0.7  # the similarity at which a clause tells of a part of a behaviour, as "lie down" does of raised legs
 NEARLY_LEAST = 0.15  # of an unwanted reward, within which the earlier of two postures is preferred
 
 

@@ -11,6 +11,7 @@ from intentlab.errors import InputError, unknown
 from intentlab.plugins import Registry
 from intentlab.tasks.task import Task, Term
 from intentlab.tasks.vocabulary import Behaviour, Vocabulary
+from intentlab.user_code import name_of
 
 MAX_NAME_LENGTH = 300
 NUMBER = r"([0-9]{1,9}\.?[0-9]{0,17})"
@@ -93,7 +94,8 @@ class Tasks:
         return " while ".join(parts)
 
     def describe_term(self, term: Term) -> str:
-        return term.description or self.own_vocabulary.terms.get(term.function, "")
+        own = self.own_vocabulary.terms if term.is_built_in else {}
+        return term.description or own.get(name_of(term.function), "")
 
     def built_in(self, name: str) -> Task | None:
         for family in self.families:

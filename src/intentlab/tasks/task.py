@@ -23,8 +23,12 @@ class Term:
     arguments: tuple[Hashable, ...] = ()
     description: str = field(default="", compare=False)
 
+    @property
+    def is_built_in(self) -> bool:
+        return getattr(self.function, "__module__", "").startswith("intentlab.")
+
     def __call__(self, measures: Measures) -> Array:
-        if getattr(self.function, "__module__", "").startswith("intentlab."):
+        if self.is_built_in:
             return self.function(measures, *self.arguments)
         values = BatchFunction(self.function, "the term")(measures, *self.arguments, shape=(len(measures.ctrl),))
         if values.min() < -ROUNDING or values.max() > 1 + ROUNDING:

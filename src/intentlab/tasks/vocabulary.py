@@ -1,6 +1,6 @@
 """What a body's tasks are called in plain words, so that a sentence can be matched to them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -35,6 +35,8 @@ class Vocabulary:
     behaviours: tuple[Behaviour, ...] = ()  # the first is what the body does when nothing else is asked of it
     beyond: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # why it cannot do a kind of thing: examples
     pictured: tuple[str, ...] = ()  # postures that no task describes, which go by pictures
-    terms: Mapping[Callable, str] = field(default_factory=dict)  # what the term with each function asks for
+    terms: Mapping[str, str] = field(
+        default_factory=dict
+    )  # what each of its own terms asks for, by its function's name
     subject: str = ""  # starts the caption of a clause that goes by pictures
     photographed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # captions of tasks' postures

@@ -1,9 +1,7 @@
 """Plain words for the tasks and terms that every biped has."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from intentlab.bodies.biped import terms as t
 from intentlab.tasks.vocabulary import Behaviour, Detail
 
 SLOWLY, QUICKLY = (
@@ -67,29 +65,31 @@ PHOTOGRAPHED: dict[str, tuple[str, ...]] = {
     "split-1": ("doing the splits", "doing a lunge"),
 }
 
-TERMS: dict[Callable, str] = {
-    t.small_control: "little effort from the motors",
-    t.stand_tall: "the head high and the chest upright",
-    t.stand_low: "the pelvis low and the chest upright",
-    t.sit_tall: "the head above the pelvis, as in sitting up",
-    t.chest_upright: "the chest upright",
-    t.dont_move: "staying in one place",
-    t.move: "moving at the given speed",
-    t.turn: "turning at the given rate",
-    t.jumping: "the head at the given height",
-    t.up_velocity: "rising fast",
-    t.height_reward: "the pelvis high enough",
-    t.dont_rotate: "not turning",
-    t.high_foot: "that foot high",
-    t.ground_reward: "the whole body on the floor",
-    t.split_rew: "the feet far enough apart",
-    t.pelvis_pos: "the pelvis near the floor",
-    t.head_rew: "the head off the floor",
-    t.pelvis_reward: "the pelvis at the given height",
-    t.knee_reward: "the knees on the floor, or off it, as the task has them",
+TERMS = {
+    "small_control": "little effort from the motors",
+    "stand_tall": "the head high and the chest upright",
+    "stand_low": "the pelvis low and the chest upright",
+    "sit_tall": "the head above the pelvis, as in sitting up",
+    "chest_upright": "the chest upright",
+    "dont_move": "staying in one place",
+    "move": "moving at the given speed",
+    "turn": "turning at the given rate",
+    "jumping": "the head at the given height",
+    "up_velocity": "rising fast",
+    "height_reward": "the pelvis high enough",
+    "dont_rotate": "not turning",
+    "high_foot": "that foot high",
+    "ground_reward": "the whole body on the floor",
+    "split_rew": "the feet far enough apart",
+    "pelvis_pos": "the pelvis near the floor",
+    "head_rew": "the head off the floor",
+    "pelvis_reward": "the pelvis at the given height",
+    "knee_reward": "the knees on the floor, or off it, as the task has them",
+    "angle_reward": "moving in the given direction",
+    "orient_reward": "the body facing the given way up",
+    "alignment_reward": "the trunk level, at the given height",
+    "headstand": "the body upside down",
 }
-DIRECTION_TERM, LYING_TERM = "moving in the given direction", "the body facing the given way up"
-CRAWLING_TERM, INVERTED_TERM = "the trunk level, at the given height", "the body upside down"
 
 
 def describe_locomotion(low: str | None, angle: str, speed: str) -> str:

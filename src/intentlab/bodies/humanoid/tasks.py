@@ -9,10 +9,10 @@ from intentlab.bodies.biped import families as f
 from intentlab.bodies.biped import terms as t
 from intentlab.bodies.biped import vocabulary as v
 from intentlab.bodies.humanoid.measures import HumanoidMeasures, parts
+from intentlab.bodies.humanoid.vocabulary import VOCABULARY
 from intentlab.tasks.names import NUMBER, SIGNED, Family, Tasks
 from intentlab.tasks.task import Task, Term, term
 from intentlab.tasks.tolerance import ramp
-from intentlab.tasks.vocabulary import Behaviour, Detail, Vocabulary
 
 _ARM_POSES = [f"{left}-{right}" for left, right in product("lmh", repeat=2)]
 _ANGLES = (0, -90, 90, 180)
@@ -137,34 +137,5 @@ FAMILIES = [
     *f.shared(1.0),
     Family("zero", "(?i:none|zero|rewardfree)", lambda: Task.of(term(zero)), "no reward at all"),
 ]
-
-SIDEWAYS = {"90": ("to the left", "leftward", "sideways"), "-90": ("to the right", "rightward")}
-LEFT_OR_RIGHT = Detail("5", {"5": ("left", "counterclockwise"), "-5": ("right", "clockwise")})
-HANDS = Detail("l-h", {"h-l": ("left",), "l-h": ("right",)})
-VOCABULARY = Vocabulary(
-    (
-        *v.behaviours(Detail("0", v.ALONG | SIDEWAYS), crawling_speed="2"),
-        v.posture("raisearms-h-h", "raising both arms", "holding the hands above the head", "with the hands up"),
-        v.posture("raisearms-m-m", "holding the arms out at shoulder height", "making a T-pose"),
-        v.posture("raisearms-{hands}", "raising one hand", "lifting an arm overhead", hands=HANDS),
-        Behaviour("rotate-y-{rate}-0.8", ("spinning", "turning on the spot"), {"rate": LEFT_OR_RIGHT}, moves=True),
-        Behaviour("rotate-z-5-0.8", ("cartwheeling",), moves=True),
-    ),
-    v.BEYOND | {"no task describes that motion": ("waving", "clapping", "punching", "doing push-ups", "in a circle")},
-    (*v.PICTURED, "kneeling", "bowing", "bending over", "standing on one leg", "lying with the legs in the air"),
-    v.TERMS
-    | {
-        angle_reward: v.DIRECTION_TERM,
-        headstand: v.INVERTED_TERM,
-        orient_reward: v.LYING_TERM,
-        alignment_reward: v.CRAWLING_TERM,
-        high_head: "the head off the floor",
-        aligned: "the pelvis square to the axis of the turn",
-        arm: "that hand at the given height",
-        zero: "nothing",
-    },
-    subject="a person",
-    photographed=v.PHOTOGRAPHED | {"raisearms-h-h": ("standing with both arms raised overhead",)},
-)
 
 TASKS = Tasks(STANDARD, tuple(FAMILIES), own_vocabulary=VOCABULARY)
