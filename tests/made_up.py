@@ -13,10 +13,10 @@ from intentlab.auditing.monotonicity import Monotonicity
 from intentlab.auditing.ranking import Audit, PromptAudit
 from intentlab.editing.bisection import Trace
 from intentlab.editing.explain import Account
+from intentlab.envs.episodes import EpisodeSummary
 from intentlab.settings.rewards import Prompt
-from intentlab.training.evaluation import EpisodeSummary, Solved
+from intentlab.training.results import GoalEvaluation, Solved, Training
 from intentlab.training.spec import Run
-from intentlab.training.train import GoalEvaluation, Training
 
 AGENT = AgentInfo("an agent", "our agent", "a body", "0", None, None, True, 0.025, 300)
 EPISODE = EpisodeSummary(true_return=0.0, length=1, position=0.0, velocity=0.0, yaw_rate=0.0, drift=0.0)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from toy_encoder import DOWN, UP, Toy
 
 import intentlab
 from intentlab import files
@@ -140,7 +141,7 @@ def test_a_stored_audit_keeps_the_keys_of_version_1():
     assert " ".join(stored) == "subject window markov_window constant prompts truths"
     assert " ".join(stored["prompts"][0]) == (
         "prompt label published controlled verdict reason bank_low bank_high ranking_tau rank markov_gap highest "
-        "lowest scores"
+        "lowest scores progress"
     )
 
 
@@ -178,6 +179,41 @@ def test_a_folder_of_videos(cli, recordings):
     assert "take 3.mp4 as a video" in cli("audit", recordings, "--prompt", "a pole", status=2)
     (recordings / "take 3.mp4").unlink()
     assert "line 6: video 'take 3.mp4' is not in" in cli("audit", recordings, "--prompt", "a pole", status=2)
+
+
+@pytest.fixture
+def swings(tmp_path):
+    """Videos of a pole that swings up from below, of which each is longer than the last."""
+    env, pictures = intentlab.make_env("CartPole"), []
+    for angle in np.linspace(3, 0, 60):
+        env.unwrapped.state = np.array([0, 0, angle, 0])
+        pictures.append(env.render())
+    for number in range(16):
+        write_video(tmp_path / "swings" / f"{number}.mp4", pictures[: 30 + 2 * number], 10)
+    return tmp_path / "swings"
+
+
+@pytest.mark.slow
+def test_videos_are_sampled_and_judged_by_time_or_by_either_return(swings, capsys):
+    class Counting(Toy):
+        seen = 0
+
+        def frames(self, frames):
+            self.seen += len(frames)
+            return super().frames(frames)
+
+    prompts = [Prompt(UP, DOWN), Prompt(DOWN, UP)]
+    rising, falling = intentlab.audit(swings, prompts, frames=6, clip=(encoder := Counting())).prompts
+    assert encoder.seen == 96 and "96 of the 720 frames" in capsys.readouterr().err
+    assert rising.progress.low > 0 > falling.progress.high and (rising.rank, falling.rank) == (1, 2)
+    # The total grows with the length, and more slowly, so the return per frame falls.
+    (swings / "mine.csv").write_text("video,return\n" + "".join(f"{n},{100 + n}\n" for n in range(16)))
+    with pytest.raises(intentlab.InputError, match=r"mine\.csv with --returns"):
+        intentlab.audit(swings, prompts, clip="toy")
+    for compare, tau in (("total", 1), ("per-frame", -1)):
+        found = intentlab.audit(swings, prompts[0], returns=swings / "mine.csv", compare=compare, clip="toy")
+        assert found.prompts[0].controlled.kendall_tau == pytest.approx(tau, abs=0.2)
+        assert found.constant.kendall_tau == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,11 @@ CHANGES = {
     "audits": ("- a bowl of soup", "- a plate of soup", AUDITS),
     "training": ("rollouts: 10", "rollouts: 5", STUDIES),
     "studies": ("horizon: 200", "horizon: 300", STUDIES),
+    "behaviours": (
+        "walker_training:\n",
+        "behaviours: [{name: fire, reward: a}]\nwalker_training:\n",
+        {"label", "train", "reached_section"},
+    ),
     "walker_training": ("walker_training:\n  seed: 0", "walker_training:\n  seed: 1", set()),
     "device": ("version: 2", "version: 2\ndevice: cpu", set()),
 }

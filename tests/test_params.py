@@ -38,7 +38,7 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
         (
             "contrast: a diagonal",
             "contrats: a diagonal",
-            "'audits[1].prompts[4].contrats'; the nearest valid choice is 'contrast'",
+            "prompts[4]: unknown key 'contrats'; the nearest valid choice is 'contrast'",
         ),
         ("floor: 0.9", "floor: 1.5", "guarded.floor is 1.5, but must be at most 1"),
         ("floor: 0.9", "floor: 0,9", "guarded.floor is '0,9'"),

@@ -1,6 +1,5 @@
 """Plug-in files: what they register, how their code enters keys, and the example that ships."""
 
-import copy
 import csv
 import json
 import shutil
@@ -20,6 +19,7 @@ from intentlab.agents.rollouts import roll
 from intentlab.bodies.registry import BODIES
 from intentlab.editing.edit import make_edit
 from intentlab.envs import truths
+from intentlab.envs.make import make_state_env
 from intentlab.goals.names import goal_hashes
 from intentlab.goals.pose_index import pose_index
 from intentlab.goals.resolve import Goals
@@ -125,7 +125,7 @@ def test_the_weights_of_a_learnt_reward_are_in_its_key(plugin):
         ("raise SystemExit(3)", "raised SystemExit"),
         ("import intentlab; intentlab.register_agent('walker', print)", "'walker' is a built-in agent"),
         ("import intentlab; intentlab.register_task('walker', 'a b', print)", "a task name holds"),
-        ("import intentlab; intentlab.register_truth('Nowhere-v0', print)", "no 'Nowhere-v0'"),
+        ("import intentlab; intentlab.register_truth('fire', print)", "a built-in truth"),
     ],
 )
 def test_a_plugin_that_fails_gives_one_message_that_names_it(cli, plugin, text, message):
@@ -144,14 +144,12 @@ def test_other_faults_of_plugins_are_named(cli, plugin):
 
 @pytest.mark.parametrize(("name", "horizon"), [("CartPole-v1", None), ("Pendulum-v1", 5), ("InvertedPendulum", None)])
 def test_a_truth_replaces_an_environments_reward(name, horizon):
-    assert not truths.environment_hashes(name)
-    intentlab.register_truth(name, lambda observations, actions: observations[:, 0] + 10 * actions[:, 0])
-    env = intentlab.make_env(name, horizon)
+    intentlab.register_truth("mine", lambda observations, actions: observations[:, 0] + 10 * actions[:, 0])
+    env = make_state_env(name, horizon, truth="mine")
     env.reset(seed=0), env.action_space.seed(0)
-    for one in (copy.deepcopy(env), env):
-        observation, reward, *_ = one.step(action := env.action_space.sample())
-        assert reward == pytest.approx(observation[0] + 10 * np.ravel(action)[0], abs=1e-5)
-    assert truths.environment_hashes(name) and truths.return_range(name, horizon) is None
+    observation, reward, *_ = env.step(action := env.action_space.sample())
+    assert reward == pytest.approx(observation[0] + 10 * np.ravel(action)[0], abs=1e-5)
+    assert truths.environment_hashes(name, "mine") and not truths.environment_hashes(name)
 
 
 def test_the_example_goes_to_its_goal_and_is_edited_to_keep_out_of_the_pond(cli):

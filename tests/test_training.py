@@ -7,7 +7,7 @@ from gymnasium.envs.classic_control import CartPoleEnv
 from stable_baselines3.common.policies import BasePolicy
 
 import intentlab
-from intentlab.envs.episodes import Episode, play
+from intentlab.envs.episodes import Episode, describe, play
 from intentlab.settings.rewards import Labelling, Prompt
 from intentlab.training import evaluation
 from intentlab.training.labels import Labels, first_labels
@@ -47,7 +47,9 @@ def test_the_true_reward_never_reaches_the_learner(clip, algo):
     assert not same(*(learnt(env, reward="true", prompts=()) for env in ("Plain-v0", "Perverse-v0")))
 
 
-@pytest.mark.parametrize(("env", "algo", "steps"), [("CartPole", "dqn", 2048), ("Walker2d", "ppo", 4096)])
+@pytest.mark.parametrize(
+    ("env", "algo", "steps"), [("CartPole", "dqn", 2048), ("Walker2d", "ppo", 4096), ("InvertedPendulum", "sac", 1280)]
+)
 def test_a_run_resumes_exactly_from_its_checkpoint(clip, tmp_path, env, algo, steps):
     run = dataclasses.replace(TINY, env=env, algo=algo, steps=steps)
     whole = Learner(run, clip)
@@ -58,14 +60,33 @@ def test_a_run_resumes_exactly_from_its_checkpoint(clip, tmp_path, env, algo, st
         Learner(dataclasses.replace(run, seed=1), clip).learn(tmp_path / "checkpoint")
 
 
-@pytest.mark.parametrize(("env", "algo"), [("CartPole", "dqn"), ("InvertedPendulum", "ppo")])
+@pytest.mark.parametrize(
+    ("env", "algo"), [("CartPole", "dqn"), pytest.param("InvertedPendulum", "sac", marks=pytest.mark.slow)]
+)
 def test_the_command_saves_a_policy_that_loads_back_and_has_its_control_beside_it(cli, env, algo):
-    result = cli("train", env, "--prompt", PROMPT.text, "--algo", algo, "--steps", 1200, "--horizon", 4, "--labels", 64)
+    result = cli(
+        "train",
+        env,
+        "--prompt",
+        PROMPT.text,
+        "--algo",
+        algo,
+        "--steps",
+        1200,
+        "--horizon",
+        4,
+        "--labels",
+        64,
+        "--seed",
+        0,
+    )
     policy, run = intentlab.load_policy(result["policy"]), Run(**result["inferred"]["run"])
     replayed = play(intentlab.make_env(env, 4), greedy(policy), run.seeds(EVALUATING, 10)[0])
     assert isinstance(policy, BasePolicy) and result["scoring"] == "surrogate"
     expected = result["inferred"]["outcomes"][0]["rollouts"][0]["position"]
-    assert evaluation.describe(replayed, 1).position == pytest.approx(expected)
+    assert describe(replayed, 1).position == pytest.approx(expected)
+    assert set(result["returns"]) == {"inferred", "unrelated", "true", "constant", "random"}
+    assert result["taught"] == "inconclusive" and len(result["inferred"]["progress"]) == 11
     assert result["control"]["run"]["reward"] == "constant" and 0.4 < result["inferred_return"]["mean"] < 1.6
 
 
@@ -106,7 +127,7 @@ def test_solved_is_the_first_twenty_episodes_that_average_195():
 def test_behaviour_of_a_known_path():
     steps = np.arange(41)
     place = np.column_stack([-0.1 * steps, 0 * steps, (0.5 * steps + np.pi) % (2 * np.pi) - np.pi])
-    found = evaluation.describe(Episode(0, steps, steps, steps, place), 0.05)
+    found = describe(Episode(0, steps, steps, steps, place, steps), 0.05)
     assert (found.velocity, found.yaw_rate, found.drift, found.position) == pytest.approx((-2, 10, 4, -3))
 
 
@@ -114,6 +135,8 @@ def test_behaviour_of_a_known_path():
     ("arguments", "message"),
     [
         (("Ant", "--prompt", "an ant", "--algo", "dqn"), "DQN needs discrete actions"),
+        (("CartPole", "--prompt", "a pole", "--algo", "sac"), "SAC needs bounded continuous"),
+        (("CartPole",), "--reward"),
         (("Blind-v0", "--prompt", "a pole"), "cannot render"),
         (("CartPole", "--prompt", "pole " * 80), "77 tokens"),
         (("CartPole", "--prompt", "a pole", "--window", 0), "must be at least 1"),

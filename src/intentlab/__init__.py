@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from intentlab.agents.outside import make_agent as make_agent
     from intentlab.agents.protocol import Agent as Agent
     from intentlab.api.auditing import audit as audit
+    from intentlab.api.finding import find as find
     from intentlab.api.steering import edit as edit
     from intentlab.api.steering import embed as embed
     from intentlab.api.steering import load_edit as load_edit
@@ -20,19 +21,21 @@ _HOMES = {
     "agents.outside": ["make_agent"],
     "agents.protocol": ["Agent"],
     "api.auditing": ["audit"],
+    "api.finding": ["find"],
     "api.steering": ["edit", "embed", "load_edit", "rollout"],
     "api.training": ["train"],
     "bodies.registry": ["load_body", "register_body", "register_task"],
     "bodies.xml": ["MujocoBody"],
     "devices": ["use_device"],
     "editing.saved": ["save_edit"],
+    "envs.exposure": ["LongExposure"],
     "envs.make": ["make_env"],
     "envs.truths": ["register_truth"],
     "envs.vector": ["VecInferredReward"],
     "envs.wrappers": ["GoalConditioned", "History", "InferredReward", "Witness"],
     "errors": ["InputError"],
     "plugins": ["load_plugins"],
-    "settings.rewards": ["Prompt", "Window"],
+    "settings.rewards": ["Objective", "Prompt", "Reward", "View", "Window", "load_reward", "save_reward"],
     "tasks.task": ["Task", "term"],
     "training.policies": ["load_policy"],
     "vision.clip": ["Clip"],

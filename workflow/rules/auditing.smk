@@ -1,5 +1,11 @@
 # `{part}` is `audits`, or a study that audits its own prompts. The store lets them share equal results.
-ENVS = Items("env", map(canonical, P.environments), reads=behind_env, sections=["plugins"])
+ENVS = Items(
+    "env",
+    name=lambda env: as_source(env).env,
+    shown=lambda env: plain(as_source(env)),
+    reads=behind_env,
+    sections=["plugins"],
+)
 AUDITS = Items("prompts", all_audits(), name=lambda one: f"{len(one.prompts)} prompts")
 PROMPTS = Items(
     "prompt", (one for audit in AUDITS.values() for one in audit.singly), name=lambda one: one.prompts[0].text
@@ -38,7 +44,7 @@ rule encode:
     conda:
         CONDA
     resources:
-        mem_mb=CLIP_MB + 500,
+        mem_mb=encoding_mb,
         runtime=15,
         gpu=study.gpu,
     params:
@@ -47,7 +53,7 @@ rule encode:
         STEP
 
 
-SCORE = step("auditing.score", "{part}", params=["clip"], after=[ENCODE], audit=PROMPTS)
+SCORE = step("auditing.score", "{part}", params=["clip"], after=[ENCODE], audit=PROMPTS, env=ENVS)
 
 
 rule score:
@@ -62,7 +68,7 @@ rule score:
     conda:
         CONDA
     resources:
-        mem_mb=CLIP_MB + 500,
+        mem_mb=encoding_mb,
         runtime=5,
     params:
         **SCORE.params,

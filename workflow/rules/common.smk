@@ -9,7 +9,8 @@ from intentlab.files import plain
 from intentlab.goals.names import TEXT, goal_hashes, is_visual
 from intentlab.provenance.code import PACKAGE
 from intentlab.provenance.records import digest, hash_folder
-from intentlab.training.experiments import runs_of
+from intentlab.settings.rewards import FrameSource
+from intentlab.training.experiments import runs_of, trial_runs
 from intentlab.vision import registry
 from intentlab.workflow.keys import Items
 
@@ -27,6 +28,7 @@ PUBLISHED, TEMPLATES = (hash_folder(PACKAGE / name) for name in ("analysis/publi
 wildcard_constraints:
     **dict.fromkeys(["part", "parts", "env", "prompt", "prompts", "case", "trial", "truth", "runs", "algo"], "[^/]+"),
     seed=r"\d+",
+    first=r"\d+",
     batch=r"\d+-\d+",
 
 
@@ -40,10 +42,28 @@ def behind_goals(goals):
     return goal_hashes(TASKS, goals) | ({"pose index": POSES.key} if sees(goals) else {})
 
 
+def as_source(env):
+    return FrameSource(env) if isinstance(env, str) else env
+
+
+def env_of(audit_or_run):
+    """Its wildcard `env`. That is a bare name, unless it has a truth, a view, an exposure or an encoder of its own."""
+    source = audit_or_run.source
+    return ENVS.slug(source.env if source == FrameSource(source.env) else source)
+
+
 @cache
-def behind_env(name):
-    """Hashes of a plug-in's code behind an environment. Gymnasium is imported only if there can be any."""
-    return import_module("intentlab.envs.truths").environment_hashes(name) if P.plugins else {}
+def behind_env(env):
+    """Hashes of an environment's own encoder, and of a plug-in's code. Gymnasium is imported only if there is any."""
+    source = as_source(env)
+    hashes = registry.encoder_hashes(source.clip) if source.clip else {}
+    return hashes | (
+        import_module("intentlab.envs.truths").environment_hashes(source.env, source.truth) if P.plugins else {}
+    )
+
+
+def encoding_mb(wildcards):
+    return registry.memory_mb(as_source(ENVS.of(wildcards)).clip or P.clip.model) + 500
 
 
 def poses_for(goals):
@@ -80,20 +100,23 @@ def scores_of(wildcards, audit):
 
 def audits_in(part, audits):
     path = getattr(rules, JUDGING).output.result
-    return [path.format(part=part, env=ENVS.slug(one.env), prompts=AUDITS.slug(one)) for one in map(with_env, audits)]
+    return [path.format(part=part, env=env_of(one), prompts=AUDITS.slug(one)) for one in map(with_env, audits)]
 
 
 def labels_for(wildcards, run):
     ending = "horizon" if run.horizon else "failure"
-    path = rules.label.output.labels.format(part=wildcards.part, env=wildcards.env, ending=ending)
+    path = rules.label.output.labels.format(
+        part=wildcards.part, env=wildcards.env, ending=ending, first=run.labelling.first
+    )
     return path if run.scoring == "surrogate" else []
+
+
+def result_of(part, run, seed):
+    path = (rules.train if run.prompts else rules.train_control).output.result
+    return path.format(part=part, env=env_of(run), prompt=RUNS.slug(run), algo=run.algo, seed=seed)
 
 
 def runs_in(experiment):
     return [
-        (rules.train if run.prompts else rules.train_control).output.result.format(
-            part=experiment.name, env=ENVS.slug(run.env), prompt=RUNS.slug(run), algo=run.algo, seed=seed
-        )
-        for run in runs_of(experiment, P.training)
-        for seed in experiment.seeds
+        result_of(experiment.name, run, seed) for run in runs_of(experiment, P.training) for seed in experiment.seeds
     ]

@@ -140,6 +140,35 @@ rule study_section:
         STEP
 
 
+REACHING = [result_of("reached", *one) for trial in P.behaviours for one in trial_runs(trial, P.training)]
+REACHED_SECTION = step(
+    "sections.reached_section",
+    "reached",
+    params=["behaviours", "training"],
+    after=[TRAIN],
+    hashes={"runs": digest(REACHING)},
+)
+
+
+rule reached_section:
+    """The same of the paper's behaviours, with reached.csv."""
+    input:
+        runs=REACHING,
+    output:
+        section=REACHED_SECTION / "section.json",
+    log:
+        REACHED_SECTION.log / "section.log",
+    conda:
+        CONDA
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        **REACHED_SECTION.params,
+    script:
+        STEP
+
+
 REPORT = step("report.report", "report", params=["papers"], hashes=TEMPLATES, parts=study.reports)
 
 

@@ -9,6 +9,8 @@ if P.audits:
     study.add_part("audits", AUDIT_SECTION, rules.audit_section.output.section)
 for slug, one in STUDIES.items():
     study.add_part(one.name, STUDY_SECTION, rules.study_section.output.section.format(part=one.name, runs=slug))
+if P.behaviours:
+    study.add_part("reached", REACHED_SECTION, rules.reached_section.output.section)
 study.share({AGENT: rules.agent.output.description, POSES: rules.index_poses.output.pose_index, OBSERVER: PLANS})
 
 

@@ -1,24 +1,24 @@
-# `{part}` is a study. A run's slug hashes all its settings but the seed.
+# `{part}` is a study, or `reached`. A run's slug hashes all its settings but the seed.
 RUNS = Items(
     "prompt",
     (run for one in P.studies for run in runs_of(one, P.training)),
-    name=lambda run: run.prompts[0].text if run.prompts else f"{run.reward} reward",
+    name=lambda run: run.prompts[0].text if run.reward == "inferred" else f"{run.reward} reward",
     shown=lambda run: {name: value for name, value in plain(run).items() if name != "seed"},
     sections=["training"],
 )
-LABEL = step("training.label", "{part}", params=["clip", "training.labelling.first"], hashes=CLIP_HASHES, env=ENVS)
+LABEL = step("training.label", "{part}", params=["clip"], hashes=CLIP_HASHES, env=ENVS)
 
 
 rule label:
     """The frames to which a surrogate is first fitted, from episodes that end on failure or at a horizon."""
     output:
-        labels=LABEL / "{env}/{ending}/labels.safetensors",
+        labels=LABEL / "{env}/{ending}-{first}/labels.safetensors",
     log:
-        LABEL.log / "{env}/{ending}.log",
+        LABEL.log / "{env}/{ending}-{first}.log",
     conda:
         CONDA
     resources:
-        mem_mb=CLIP_MB + 500,
+        mem_mb=encoding_mb,
         runtime=10,
         gpu=study.gpu,
     params:
@@ -41,7 +41,7 @@ rule train:
     conda:
         CONDA
     resources:
-        mem_mb=CLIP_MB + 500,
+        mem_mb=encoding_mb,
         runtime=45,
     params:
         **TRAIN.params,

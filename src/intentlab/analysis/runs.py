@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from intentlab.analysis.intervals import Bounds, Estimate, mean_interval
+from intentlab.analysis.teaching import Teaching, judge_teaching
 from intentlab.arrays import Array
 from intentlab.envs.make import DEFAULT_TIME_LIMIT
-from intentlab.envs.names import ICONS
-from intentlab.envs.truths import return_range
+from intentlab.envs.names import ICONS, return_range
+from intentlab.training.results import GoalEvaluation, Training
 from intentlab.training.spec import Run
-from intentlab.training.train import GoalEvaluation, Training
 
 FLAG = "† not a measure of the prompt"
 
@@ -49,7 +49,8 @@ class Group:
 
     @property
     def label(self) -> str:
-        return (self.outcomes[0].prompt or f"({self.run.reward} reward)") + " [not trained on]" * (not self.trained_on)
+        named = self.outcomes[0].prompt if self.run.reward == "inferred" else None
+        return (named or f"({self.run.reward} reward)") + " [not trained on]" * (not self.trained_on)
 
     @property
     def unfaithful(self) -> int:
@@ -67,7 +68,7 @@ class Group:
 
     def bounds(self, measure: str = "true_return") -> Bounds | None:
         """The range of a return or an episode's length, where it is known. Seeds tend to end up at its two ends."""
-        returns = return_range(self.run.env, self.run.horizon)
+        returns = return_range(self.run.env, self.run.horizon, self.run.truth)
         return {"true_return": returns, "length": returns or (0, self.run.horizon or DEFAULT_TIME_LIMIT)}.get(measure)
 
     def estimate(self, measure: str = "true_return", origin: float | None = None) -> Estimate:
@@ -77,6 +78,11 @@ class Group:
     @property
     def inferred_return(self) -> Estimate:
         return mean_interval([outcome.inferred_return.mean for outcome in self.outcomes if outcome.inferred_return])
+
+    @property
+    def random_returns(self) -> Array:
+        """A random policy's true return, from the starts on which each seed was evaluated."""
+        return np.array([result.random_return for result in self.results])
 
     @property
     def median_correlation(self) -> float:
@@ -116,10 +122,12 @@ class Runs:
         self.inferred = [group for group in self.groups if group.run.reward == "inferred"]
 
     def beside(self, group: Group, reward: str) -> Group | None:
-        """The same algorithm and dynamics, on the constant or the true reward."""
+        """The same algorithm and dynamics, on the constant or the true reward, or on unrelated sentences."""
 
-        def setting(run: Run) -> tuple[str, str]:
-            return "CartPole" if run.env in ICONS else run.env, run.algo
+        def setting(run: Run) -> Run | tuple:
+            if reward == "unrelated":
+                return run.with_reward("unrelated")
+            return "CartPole" if run.env in ICONS else run.env, run.algo, run.truth, run.discount
 
         return next((g for g in self.groups if g.run.reward == reward and setting(g.run) == setting(group.run)), None)
 
@@ -127,6 +135,12 @@ class Runs:
         found = self.beside(group, "constant")
         assert found is not None
         return found
+
+    def teaching(self, group: Group) -> Teaching | None:
+        """Whether the group's prompt taught anything, if the study also trained on unrelated sentences."""
+        if group.goal or not (unrelated := self.beside(group, "unrelated")):
+            return None
+        return judge_teaching(group.by_seed(), group.random_returns, unrelated.by_seed(), group.unfaithful)
 
     def seeds_at_twice_the_control(self, group: Group) -> int:
         return int((group.by_seed() >= 2 * self.control(group).by_seed()).sum())

@@ -10,11 +10,11 @@ from intentlab.analysis.intervals import mean_interval, tau_interval
 from intentlab.analysis.runs import FLAG, Group, Runs
 from intentlab.arrays import Array
 from intentlab.auditing.ranking import Audit, PromptAudit
+from intentlab.envs.behaviours import IN_PLACE, SPINNING
 from intentlab.envs.names import ICONS
 
 MATCHING = 0.9  # of the return that the true reward trains to
-BACKWARD, SPINNING = -0.2, 1.0  # metres and radians a second
-IN_PLACE, ELSEWHERE = 2.0, 0.5  # metres
+BACKWARD, ELSEWHERE = -0.2, 0.5  # metres a second, and metres
 MIN_PROMPTS = 5
 
 
@@ -127,7 +127,7 @@ def markov(runs: Runs) -> Ruling | None:
     plain = [group for group in runs.inferred if not group.run.augmented]
     for first in plain:
         alike = [g for g in plain if (g.run.env, g.label) == (first.run.env, first.label)]
-        found = {(group.run.algo, group.run.window.size > 1): group for group in alike}
+        found = {(group.run.algo, group.run.window.pooled > 1): group for group in alike}
         if len(found) == 4:
             ppo, dqn = (found[algo, False].by_seed() - found[algo, True].by_seed() for algo in ("ppo", "dqn"))
             bounds = first.bounds()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 from intentlab import files
 from intentlab.agents.load import as_agent
@@ -13,68 +14,85 @@ from intentlab.auditing.audit import audit_prompts, save_extremes
 from intentlab.auditing.evidence import Evidence
 from intentlab.auditing.postures import audit_postures
 from intentlab.auditing.ranking import Audit
+from intentlab.auditing.task_progress import audit_progress
 from intentlab.bodies.registry import BODIES
 from intentlab.envs import names
 from intentlab.envs.make import make_state_env
-from intentlab.envs.truths import environment_hashes
+from intentlab.envs.truths import Truth, environment_hashes, truth_name
 from intentlab.errors import InputError
 from intentlab.goals.names import TEXT
 from intentlab.settings.editing import Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL, AuditSettings, Collection, Prompt
-from intentlab.vision.prompts import as_prompts
+from intentlab.settings.rewards import DEFAULT_MODEL, AuditSettings, Collection, Prompt, Sampling, View, Window
+from intentlab.vision.prompts import PromptLike, as_prompts, encoder_for
 from intentlab.vision.protocol import Encoder
-from intentlab.vision.registry import load_encoder
+from intentlab.vision.views import viewed
 
 
 @lru_cache(maxsize=4)
-def _gathered(name: str, encoder: Encoder, amount: Collection, window: int, plugin_code: str) -> Evidence:
-    """`plugin_code` is only there so that evidence is gathered again when the environment's truth changes."""
-    return collect.gather(name, encoder, amount, window)
+def _gathered(
+    env: str, encoder: Encoder, amount: Collection, window: Window, view: View, truth: str | None, code: str
+) -> Evidence:
+    """`code` is only there so that evidence is gathered again when a plug-in's environment or truth changes."""
+    return collect.gather(env, viewed(encoder, view), amount, window, truth)
 
 
 def audit(
     subject: str | Path,
-    prompts: str | Prompt | Sequence[str | Prompt],
+    prompts: PromptLike | Sequence[PromptLike],
     *,
-    truth: str | None = None,
+    truth: str | Truth | None = None,
     returns: str | Path | None = None,
     agent: str | Path | Agent = "walker",
-    window: int = AuditSettings.window,
+    window: int | Window = AuditSettings.window,
+    view: View | None = None,
     seed: int = Collection.seed,
     episodes: int = Collection.episodes,
     segments: int = Collection.segments,
-    clip: str | Encoder = DEFAULT_MODEL,
+    frames: int = Sampling.frames,
+    compare: Literal["per-frame", "total"] = Sampling.compare,
+    clip: str | Encoder | None = None,
     out: str | Path | None = None,
 ) -> Audit:
-    """`subject` is an environment, a body with a task as its `truth`, or a folder of videos with their `returns`."""
+    """`subject` is an environment, a body with a task as its `truth`, or a folder of videos.
+
+    Of each video, `frames` are scored. `compare` says whether its return counts per frame or in total. Videos with no
+    table of `returns` are audited on whether the score rises with time.
+    """
     listed, name, folder = as_prompts(prompts), str(subject), folders.empty_folder(out) if out else None
-    amount = Collection(seed=seed, episodes=episodes, segments=segments)
-    window, encoder = AuditSettings(name, tuple(set(listed)), window).window, load_encoder(clip)
-    if (name in BODIES) != (truth is not None):
-        raise InputError("a truth goes with a body, and a body needs one: audit walker --truth TASK")
-    if truth is not None:
+    amount, sampling = Collection(seed=seed, episodes=episodes, segments=segments), Sampling(frames, compare)
+    size, form = (window.size, window.form) if isinstance(window, Window) else (window, "past")
+    asked = AuditSettings(name, tuple(set(listed)), size, form, view or View())  # type: ignore[arg-type]
+    window, view, encoder = asked.frames, asked.view, encoder_for(listed, clip)
+    is_folder = returns is not None or (Path(name).is_dir() and name not in names.GYMNASIUM_IDS)
+    if name in BODIES:
+        if not isinstance(truth, str):
+            raise InputError("a body needs the name of a task as its truth: audit walker --truth TASK")
         loaded = as_agent(agent)
         if loaded.body.name != name:
             raise InputError(f"the agent {loaded.name} doesn't fit the {name}; name one that does with --agent")
-        if window != 1 or any(prompt != Prompt(prompt.text) for prompt in listed):
+        if window.size != 1 or view != View() or any(prompt != Prompt(prompt.text) for prompt in listed):
             raise InputError(
-                "on a body a sentence is scored as for steering: no window, contrast, baseline or templates"
+                "on a body a sentence is scored as for steering: no window, crop, mask, contrast, baseline or templates"
             )
-        goals = workbench.goals_of(loaded, clip, Embedding())
+        goals = workbench.goals_of(loaded, clip or DEFAULT_MODEL, Embedding())
         task, words = goals.goal(truth).task, goals.words
         result = audit_postures(words, task, [p.text.removeprefix(TEXT) for p in listed], seed, episodes, segments)
-    elif returns is not None or (Path(name).is_dir() and name not in names.GYMNASIUM_IDS):
+    elif is_folder:
         if not Path(name).is_dir():
             raise InputError(f"there is no folder {name}")
-        table = Path(returns or Path(name) / "returns.csv")
-        recordings.read_returns(Path(name), table)
+        if truth is not None:
+            raise InputError("the truth of a folder of videos is its table of returns, so it takes no other")
+        table = recordings.table_of(Path(name), returns)
+        videos = recordings.read_returns(Path(name), table) if table else recordings.list_videos(Path(name))
         encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])  # refused before the long work
-        result = audit_prompts(recordings.gather(Path(name), table, encoder), listed, encoder, window)
+        evidence = recordings.gather(Path(name), videos, viewed(encoder, view), window, sampling)
+        result = (audit_prompts if table else audit_progress)(evidence.seen_in(view), listed, encoder, window.pooled)
     else:
-        make_state_env(name).close()
+        make_state_env(name, truth=(truth := truth_name(truth))).close()
         encoder.texts([sentence for prompt in listed for sentence in prompt.sentences])
-        evidence = _gathered(names.canonical(name), encoder, amount, window, repr(environment_hashes(name)))
-        result = audit_prompts(evidence, listed, encoder, window)
+        code = repr(environment_hashes(name, truth))
+        evidence = _gathered(names.canonical(name), encoder, amount, window, view, truth, code)
+        result = audit_prompts(evidence.seen_in(view), listed, encoder, window.pooled)
     if folder:
         files.write_json(folder / "audit.json", {"format": "intentlab-audit", "version": 1} | files.plain(result))
         save_extremes(result, folder)

@@ -1,33 +1,43 @@
-"""Train on a prompt, beside the constant control."""
+"""Train on a prompt, beside its controls."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from intentlab import files
-from intentlab.analysis.intervals import Estimate
+from intentlab import files, progress
+from intentlab.analysis.intervals import Estimate, mean_interval
+from intentlab.analysis.teaching import Teaching, judge_teaching
 from intentlab.api import folders
 from intentlab.envs import names
+from intentlab.envs.truths import Truth, environment_hashes, truth_name
 from intentlab.errors import InputError
-from intentlab.settings.rewards import DEFAULT_MODEL, Algorithm, Labelling, Prompt, Scoring, Window
-from intentlab.training.labels import Fidelity
-from intentlab.training.learner import task_env
+from intentlab.reporting.reward_curves import write_reward_curves
+from intentlab.settings.rewards import Algorithm, Labelling, Scoring, TrainingSettings, View, Window
+from intentlab.training.labels import Labels
+from intentlab.training.learner import labels_for, task_env
+from intentlab.training.results import Fidelity, Training
 from intentlab.training.spec import Run
-from intentlab.training.train import Training, train_run
-from intentlab.vision.prompts import as_prompts
+from intentlab.training.train import train_run
+from intentlab.vision.prompts import PromptLike, as_prompts, encoder_for
 from intentlab.vision.protocol import Encoder
-from intentlab.vision.registry import load_encoder
 
-UNFINISHED, LOCK = "unfinished.json", ".lock"
+UNFINISHED, LOCK, RESULT, CHECKPOINT = "unfinished.json", ".lock", "run.json", "checkpoint.safetensors"
+DEFAULT_SEEDS, PROGRESS_POINTS = (0, 1, 2), 10
 
 
 @dataclass(frozen=True)
-class Trained:
-    """The returns are for the first prompt. `inferred.outcomes` has every goal."""
+class Trained(Teaching):
+    """Returns are for the first prompt, and `inferred.outcomes` has every goal."""
 
+    seeds: list[int]
+    returns: dict[str, list[float]]  # each seed's true return: inferred, unrelated, true, constant and random
+    unfaithful_seeds: int  # how many had a surrogate that did not follow the prompt
+    # The rest is of the first seed.
     true_return: Estimate
     inferred_return: Estimate | None
     control_true_return: Estimate
@@ -35,13 +45,14 @@ class Trained:
     fidelity: Fidelity | None
     measures_prompt: bool
     policy: Path
+    video: Path
+    curves: Path
     inferred: Training
     control: Training
 
 
-def _folder(out: str | Path | None, run: Run, clip: str) -> Path:
+def _folder(out: str | Path | None, asked: Any) -> Path:
     """A folder that this same call left unfinished is taken up again."""
-    asked = files.plain({"run": run, "clip": clip})
 
     def resumable(folder: Path) -> bool:
         if not (folder / UNFINISHED).is_file() or files.read_json(folder / UNFINISHED) != asked:
@@ -55,53 +66,95 @@ def _folder(out: str | Path | None, run: Run, clip: str) -> Path:
     return Path(out) if resumable(Path(out)) else folders.empty_folder(out)
 
 
+def _train_once(run: Run, encoder: Encoder, folder: Path, first: Labels | None) -> Training:
+    """A run that an interrupted call had finished is read back."""
+    if not (folder / RESULT).is_file():
+        files.write_json(folder / RESULT, train_run(run, encoder, folder, first, folder / CHECKPOINT, PROGRESS_POINTS))
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    return files.read_as(folder / RESULT, Training)
+
+
+def _train_all(runs: Sequence[Run], encoder: Encoder, folder: Path) -> dict[str, list[Training]]:
+    """Train on each reward. The constant one, which has no part in the verdict, gets only the first seed."""
+    constant, first = runs[0].with_reward("constant"), labels_for(runs[0], encoder)
+    results: dict[str, list[Training]] = defaultdict(list)
+    every = [*runs, *(run.with_reward(reward) for reward in ("unrelated", "true") for run in runs), constant]  # type: ignore[arg-type]
+    for run in progress.shown(every, "training on the prompt and its controls"):
+        name = {runs[0]: "policy", constant: "control"}.get(run, f"{run.reward}/seed-{run.seed}")
+        results[run.reward].append(_train_once(run, encoder, folder / name, first if run.is_scored else None))
+    return results
+
+
 def train(
     env: str,
-    prompts: str | Prompt | Sequence[str | Prompt],
+    prompts: PromptLike | Sequence[PromptLike],
     *,
     algo: Algorithm = Run.algo,
     steps: int = Run.steps,
-    seed: int = 0,
+    seed: int | None = None,
+    seeds: Sequence[int] | None = None,
     horizon: int | None = Run.horizon,
     window: Window | None = None,
     augmented: bool = False,
+    view: View | None = None,
+    truth: str | Truth | None = None,
+    discount: float | None = None,
     scale: float = Run.scale,
     scoring: Scoring = Run.scoring,
     labels: int = Labelling.budget,
-    tried_on: str | Prompt | None = None,
-    clip: str | Encoder = DEFAULT_MODEL,
+    tried_on: PromptLike | None = None,
+    clip: str | Encoder | None = None,
     out: str | Path | None = None,
 ) -> Trained:
-    """`horizon=None` is the paper's protocol. Several prompts train one policy that is conditioned on the goal."""
+    """Train on each of `seeds`, by default 0, 1 and 2, or on the one `seed`, and do the same for the controls.
+
+    `horizon=None` is the paper's protocol. Several prompts train one policy that is conditioned on the goal.
+    """
     if not 64 <= labels <= 4000:
         raise InputError(f"labels must be between 64 and 4000, not {labels}")
-    first = labels * Labelling.first // Labelling.budget
+    if seed is not None and seeds is not None:
+        raise InputError("give either one seed or several seeds, not both")
+    seeds = [seed] if seed is not None else TrainingSettings(DEFAULT_SEEDS if seeds is None else tuple(seeds)).seeds
+    first, check = (labels * share // Labelling.budget for share in (Labelling.first, Labelling.check))
     run = Run(
         env=names.canonical(env),
         prompts=tuple(as_prompts(prompts)),
         algo=algo,
         steps=steps,
-        seed=seed,
+        seed=seeds[0],
         horizon=horizon,
         window=window or Window(),
         augmented=augmented,
         scale=scale,
         scoring=scoring,
         tried_on=None if tried_on is None else as_prompts(tried_on)[0],
-        labelling=Labelling(first=first, refit=(labels - first) // 6, budget=labels),
+        labelling=Labelling(first=first, refit=(labels - first) // 6, budget=labels, check=check),
+        view=view or View(),
+        truth=truth_name(truth),
+        discount=discount,
     )
-    encoder = load_encoder(clip)
-    clip = clip if isinstance(clip, str) else encoder.identity
-    folder = _folder(out, run, clip)
+    goals = list(filter(None, (*run.prompts, run.tried_on)))
+    encoder = encoder_for(goals, clip)
     task_env(run).close()
-    encoder.texts([sentence for prompt in filter(None, (*run.prompts, run.tried_on)) for sentence in prompt.sentences])
-    files.write_json(folder / UNFINISHED, {"run": run, "clip": clip})
-    checkpoints = folder / "inferred.safetensors", folder / "control.safetensors"
+    encoder.texts([sentence for goal in goals for sentence in goal.sentences])
+    asked = {"run": run, "seeds": seeds, "clip": encoder.identity, "code": environment_hashes(run.env, run.truth)}
+    folder = _folder(out, files.plain(asked))
+    files.write_json(folder / UNFINISHED, asked)
     with FileLock(folder / LOCK):
-        inferred = train_run(run, encoder, folder / "policy", checkpoint=checkpoints[0])
-        control = train_run(run.with_reward("constant"), encoder, folder / "control", checkpoint=checkpoints[1])
+        results = _train_all([replace(run, seed=one) for one in seeds], encoder, folder)
+    returns = {name: [one.outcomes[0].true_return.mean for one in seeded] for name, seeded in results.items()}
+    returns["random"] = [one.random_return for one in results["inferred"]]
+    unfaithful = sum(not one.measures_prompt for one in results["inferred"])
+    teaching = judge_teaching(returns["inferred"], returns["random"], returns["unrelated"], unfaithful)
+    write_reward_curves(results, mean_interval(returns["random"]).mean, folder / "curves")
+    inferred, control = results["inferred"][0], results["constant"][0]
     reached = inferred.outcomes[0]
     result = Trained(
+        taught=teaching.taught,
+        reason=teaching.reason,
+        seeds=list(seeds),
+        returns=returns,
+        unfaithful_seeds=unfaithful,
         true_return=reached.true_return,
         inferred_return=reached.inferred_return,
         control_true_return=control.outcomes[0].true_return,
@@ -109,10 +162,11 @@ def train(
         fidelity=reached.fidelity,
         measures_prompt=inferred.measures_prompt,
         policy=folder / "policy",
+        video=folder / "policy" / reached.video,
+        curves=folder / "curves.png",
         inferred=inferred,
         control=control,
     )
     files.write_json(folder / "training.json", {"format": "intentlab-training", "version": 1} | files.plain(result))
-    for path in (folder / UNFINISHED, *checkpoints):
-        path.unlink()
+    (folder / UNFINISHED).unlink()
     return result

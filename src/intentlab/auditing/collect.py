@@ -10,8 +10,9 @@ from intentlab import progress
 from intentlab.arrays import Array
 from intentlab.auditing.evidence import Evidence, Footage, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
+from intentlab.envs.exploring import linear_policy
 from intentlab.envs.make import make_state_env
-from intentlab.settings.rewards import Collection
+from intentlab.settings.rewards import Collection, Window
 from intentlab.vision.protocol import Encoder
 
 SEGMENT_HORIZON, CANDIDATES_PER_SEGMENT = 80, 4
@@ -26,14 +27,19 @@ class Trajectories:
     episodes: list[Episode]
     counted: Array
     horizon: int | None
+    exposure: int
 
     @property
     def rows(self) -> Array:
         ends = np.cumsum([len(episode) for episode in self.episodes])
         return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, self.counted, strict=True)])
 
+    def environment(self, name: str) -> gym.Env:
+        """The environment that replays them."""
+        return make_state_env(name, self.horizon, exposure=self.exposure)
+
     def encode(self, env_name: str, clip: Encoder) -> Array:
-        with closing(make_state_env(env_name, self.horizon)) as env:
+        with closing(self.environment(env_name)) as env:
             pictures = frames_at(env, self.episodes, self.rows)
             return clip.frames(next(pictures) for _ in progress.shown(self.rows, "encoding frames"))
 
@@ -45,73 +51,71 @@ class Trajectories:
     def as_arrays(self) -> dict[str, Array]:
         arrays = {name: np.concatenate([getattr(e, name) for e in self.episodes]) for name in PER_STEP}
         index = np.array([(e.seed, len(e), count) for e, count in zip(self.episodes, self.counted, strict=True)])
-        return arrays | {"index": index, "horizon": np.array([self.horizon or 0])}
+        return arrays | {"index": index, "steps": np.array([self.horizon or 0, self.exposure])}
 
     @staticmethod
     def from_arrays(arrays: dict[str, Array]) -> "Trajectories":
         seeds, lengths, counted = arrays["index"].T
         parts = [np.split(arrays[name], lengths.cumsum()[:-1]) for name in PER_STEP]
         episodes = [Episode(*values) for values in zip(seeds.tolist(), *parts, strict=True)]
-        return Trajectories(episodes, counted, int(arrays["horizon"][0]) or None)
+        horizon, exposure = arrays["steps"].tolist()
+        return Trajectories(episodes, counted, horizon or None, exposure)
 
 
-def random_episodes(env_name: str, amount: Collection) -> Trajectories:
+def random_episodes(env_name: str, amount: Collection, truth: str | None = None, exposure: int = 1) -> Trajectories:
     """The paper's protocol: a random policy, until failure."""
     seeds = np.random.default_rng([amount.seed, 0]).integers(2**31, size=amount.episodes).tolist()
-    with closing(make_state_env(env_name)) as env:
+    with closing(make_state_env(env_name, truth=truth, exposure=exposure)) as env:
         episodes = [play(env, random_policy(env, seed), seed, amount.max_steps) for seed in seeds]
-    return Trajectories(episodes, np.array([len(episode) for episode in episodes]), None)
+    return Trajectories(episodes, np.array([len(episode) for episode in episodes]), None, exposure)
 
 
-def _linear(env: gym.Env, weights: Array) -> Policy:
-    space = env.action_space
-    if isinstance(space, gym.spaces.Box):
-        return lambda seen: np.clip((weights @ seen).reshape(space.shape), space.low, space.high).astype(space.dtype)
-    assert isinstance(space, gym.spaces.Discrete)
-    return lambda seen: space.start + (weights @ seen).argmax()
-
-
-def _teacher(env_name: str, rounds: int, random: np.random.Generator) -> Array:
+def find_teacher(env_name: str, truth: str | None, rounds: int, random: np.random.Generator) -> Array:
     """A linear policy from the cross-entropy method on the true reward. It supplies the good end of the range."""
-    with closing(make_state_env(env_name)) as env:
+    with closing(make_state_env(env_name, truth=truth)) as env:
         mean = np.zeros((gym.spaces.flatdim(env.action_space), gym.spaces.flatdim(env.observation_space)))
         spread = np.full_like(mean, 4 / mean.size**0.75)
         for _ in progress.shown(range(rounds), "finding good behaviour"):
             tried = mean + spread * random.normal(size=(TEACHER_CANDIDATES, *mean.shape))
             seed = int(random.integers(2**31))
-            returns = [play(env, _linear(env, weights), seed, TEACHER_EPISODE).rewards.sum() for weights in tried]
+            returns = [play(env, linear_policy(env, weights), seed, TEACHER_EPISODE).rewards.sum() for weights in tried]
             best = tried[np.argsort(returns)[-5:]]
             mean, spread = best.mean(axis=0), 0.6 * spread + 0.4 * best.std(axis=0)
     return mean
 
 
-def _erratic(good: Policy, bad: Policy, lapses: float, random: np.random.Generator) -> Policy:
+def erratic_teacher(env: gym.Env, teacher: Array, seed: int, random: np.random.Generator) -> Policy:
+    """The teacher, with a share of random actions that is drawn from none to all."""
+    good, bad, lapses = linear_policy(env, teacher), random_policy(env, seed), random.uniform(-0.2, 1.2)
     return lambda seen: bad(seen) if random.random() < lapses else good(seen)
 
 
-def graded_segments(env_name: str, amount: Collection) -> Trajectories:
+def graded_segments(env_name: str, amount: Collection, truth: str | None = None, exposure: int = 1) -> Trajectories:
     """Segments of one length, each from its own episode, from the worst behaviour to the best."""
     random, length = np.random.default_rng([amount.seed, 1]), amount.segment_length
-    teacher, horizon = _teacher(env_name, amount.teacher_rounds, random), SEGMENT_HORIZON + length
-    with closing(make_state_env(env_name, horizon)) as env:
+    teacher, horizon = find_teacher(env_name, truth, amount.teacher_rounds, random), SEGMENT_HORIZON + length
+    with closing(make_state_env(env_name, horizon, truth=truth, exposure=exposure)) as env:
         candidates = []
         for seed in random.integers(2**31, size=CANDIDATES_PER_SEGMENT * amount.segments).tolist():
-            policy = _erratic(_linear(env, teacher), random_policy(env, seed), random.uniform(-0.2, 1.2), random)
+            policy = erratic_teacher(env, teacher, seed, random)
             candidates.append(play(env, policy, seed, int(random.integers(length, horizon + 1))))
     chosen = graded(np.array([episode.rewards[-length:].sum() for episode in candidates]), amount.segments, random)
-    return Trajectories([candidates[i] for i in chosen], np.full(len(chosen), length), horizon)
+    return Trajectories([candidates[i] for i in chosen], np.full(len(chosen), length), horizon, exposure)
 
 
 def evidence(env_name: str, published: Footage, segments: Trajectories, segment_embeddings: Array) -> Evidence:
     def frame(row: int) -> Array:
-        with closing(make_state_env(env_name, segments.horizon)) as env:
+        with closing(segments.environment(env_name)) as env:
             return next(frames_at(env, segments.episodes, segments.rows[[row]]))
 
-    return Evidence(env_name, published, segments.footage(segment_embeddings), frame)
+    return Evidence(env_name, published, segments.footage(segment_embeddings), frame, segments.exposure)
 
 
-def gather(env_name: str, clip: Encoder, amount: Collection, window: int = 1) -> Evidence:
-    amount = replace(amount, segment_length=max(amount.segment_length, window))
-    episodes, segments = random_episodes(env_name, amount), graded_segments(env_name, amount)
+def gather(
+    env_name: str, clip: Encoder, amount: Collection, window: Window | None = None, truth: str | None = None
+) -> Evidence:
+    window = window or Window()
+    amount = replace(amount, segment_length=max(amount.segment_length, window.pooled))
+    episodes, segments = (one(env_name, amount, truth, window.exposed) for one in (random_episodes, graded_segments))
     published = episodes.footage(episodes.encode(env_name, clip))
     return evidence(env_name, published, segments, segments.encode(env_name, clip))

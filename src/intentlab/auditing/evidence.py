@@ -1,13 +1,15 @@
 """What an audit is run on, wherever it came from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.vision.prompts import past_windows
+from intentlab.settings.rewards import View
+from intentlab.vision.prompts import past_windows, pooled
 from intentlab.vision.protocol import Encoder
+from intentlab.vision.views import in_view
 
 
 @dataclass(frozen=True)
@@ -18,15 +20,22 @@ class Footage:
     lengths: Array  # (trajectories,)
     truths: Array  # (trajectories,)
     scenes: Array | None = None  # (frames, features)
+    # Where frames are sampled from longer trajectories: the embeddings of the window that ends at each frame, and
+    # the number of steps that each trajectory's frames stand for.
+    samples: list[Array] | None = None
+    steps: Array | None = None
 
     def windows(self, encoder: Encoder, size: int) -> Array:
         """The embedding of the window that ends at each frame."""
+        if self.samples is not None:
+            return np.array([pooled(encoder, window[-size:]) for window in self.samples], np.float64)
         trajectories = np.split(self.embeddings, self.lengths.cumsum()[:-1])
         return np.concatenate([past_windows(encoder, embeddings, size) for embeddings in trajectories])
 
     def returns(self, rewards: Array) -> Array:
-        """(frames, ...) to (trajectories, ...)."""
-        return np.array([part.sum(axis=0) for part in np.split(rewards, self.lengths.cumsum()[:-1])])
+        """Each trajectory's sum (trajectories, prompts) of its frames' rewards (frames, prompts)."""
+        sums = np.array([part.sum(axis=0) for part in np.split(rewards, self.lengths.cumsum()[:-1])])
+        return sums if self.steps is None else sums * (self.steps / self.lengths)[:, None]
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,11 @@ class Evidence:
     published: Footage  # whole episodes, as long as they happened to last
     controlled: Footage  # segments of one length
     frame: Callable[[int], Array]  # the picture behind a row of `controlled`
+    exposure: int = 1  # how many steps each picture spans
+
+    def seen_in(self, view: View) -> "Evidence":
+        """The same, with pictures that show what the encoder saw."""
+        return replace(self, frame=lambda row: in_view(self.frame(row), view))
 
 
 def graded(truths: Array, count: int, random: np.random.Generator) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from intentlab.analysis.intervals import Estimate
 from intentlab.arrays import Array
 from intentlab.auditing.monotonicity import Monotonicity, kendall_tau, monotonicity
 from intentlab.auditing.scores import PromptScores
@@ -25,6 +26,7 @@ class PromptAudit:
     highest: list[int]  # rows for `Audit.frame`
     lowest: list[int]
     scores: list[float]  # of the reported segments
+    progress: Estimate | None = None  # for videos with no returns, the mean rank correlation of score with time
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,23 @@ def _unranked(scored: PromptScores) -> PromptAudit:
     )
 
 
-def judge_prompts(scored: Sequence[PromptScores]) -> Audit:
-    """Audit prompts that were all scored on the same episodes and segments."""
-    prompts, first = [_unranked(one) for one in scored], scored[0]
+def with_ranks(prompts: Sequence[PromptAudit]) -> list[PromptAudit]:
     taus = {
         at: p.ranking_tau for at, p in enumerate(prompts) if p.verdict != "inconclusive" and p.ranking_tau is not None
     }
     ranks = {at: rank for rank, at in enumerate(sorted(taus, key=lambda at: -taus[at]), 1)}
+    return [replace(prompt, rank=ranks.get(at)) for at, prompt in enumerate(prompts)]
+
+
+def judge_prompts(scored: Sequence[PromptScores]) -> Audit:
+    """Audit prompts that were all scored on the same episodes and segments."""
+    first = scored[0]
     truths = first.segments["true"].to_numpy()
     return Audit(
         subject=first.about.subject,
         window=first.about.window,
         markov_window=first.about.markov_window,
         constant=monotonicity(*first.episodes[["true", "length"]].to_numpy().T),
-        prompts=[replace(prompt, rank=ranks.get(at)) for at, prompt in enumerate(prompts)],
+        prompts=with_ranks([_unranked(one) for one in scored]),
         truths=truths[halves(truths)[1]].tolist(),
     )

@@ -1,8 +1,10 @@
 """Users' own videos as evidence."""
 
 import posixpath
+import sys
 import unicodedata
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -13,11 +15,13 @@ from intentlab.arrays import Array
 from intentlab.auditing.evidence import Evidence, Footage
 from intentlab.csv_input import read_sheet
 from intentlab.errors import InputError, suggestion
+from intentlab.settings.rewards import Sampling, Window
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import count_frames, read_video
+from intentlab.vision.views import exposure, exposure_members
 
 MIN_VIDEOS, MAX_VIDEOS, MAX_FRAMES = 10, 1000, 200_000
-SEGMENT_LENGTH = 32
+FRAMES_A_SECOND = 15
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg", ".mpeg", ".ogv", ".wmv", ".flv")
 
 
@@ -67,27 +71,81 @@ def read_returns(folder: Path, table: Path) -> dict[Path, float]:
     return dict(sorted(returns.items()))
 
 
-def gather(folder: Path, table: Path, clip: Encoder) -> Evidence:
-    """For the controlled metric each video gives the same number of frames, and its return a frame."""
-    returns, total = read_returns(folder, table), 0
-    for path in returns:
-        if (total := total + count_frames(path, MAX_FRAMES + 1)) > MAX_FRAMES:
+def table_of(folder: Path, given: str | Path | None) -> Path | None:
+    """The table of returns, or None. Another CSV in the folder was probably meant as one, so that is refused."""
+    if given is not None or (folder / "returns.csv").exists():
+        return Path(given or folder / "returns.csv")
+    if others := sorted(folder.glob("*.[cC][sS][vV]")):
+        raise InputError(f"{folder} has no returns.csv; name {others[0].name} with --returns, or move it away")
+    return None
+
+
+def list_videos(folder: Path) -> dict[Path, float]:
+    """The videos in a folder that has no table of returns, each with NaN for its return."""
+    if not MIN_VIDEOS <= len(names := _Listing(folder).videos) <= MAX_VIDEOS:
+        raise InputError(f"{folder} holds {len(names)} videos; an audit takes {MIN_VIDEOS} to {MAX_VIDEOS}")
+    return {folder / name: np.nan for name in names}
+
+
+def _evenly(length: int, count: int) -> Array:
+    """The middles of `count` equal parts of a video, or all of its frames if it has fewer."""
+    return ((np.arange(count := min(count, length)) + 0.5) * length / count).astype(int)
+
+
+def sample_video(path: Path, length: int, count: int, window: Window) -> Iterator[list[Array]]:
+    """The pictures of the windows that end at `count` evenly spaced frames, of a video that has `length`."""
+    wanted, recent = set(_evenly(length, count).tolist()), deque[Array](maxlen=window.size)
+    for step, frame in enumerate(islice(read_video(path), max(wanted) + 1)):
+        recent.append(frame)
+        if step in wanted:
+            yield [exposure(exposure_members(recent))] if window.exposed > 1 else list(recent)
+
+
+def _encode(path: Path, windows: Iterable[list[Array]], clip: Encoder) -> list[Array]:
+    sizes: list[int] = []
+
+    def frames() -> Iterator[Array]:
+        for window in windows:
+            sizes.append(len(window))
+            yield from window
+
+    try:
+        return np.split(clip.frames(frames()), np.cumsum(sizes)[:-1])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def gather(folder: Path, returns: dict[Path, float], clip: Encoder, window: Window, sampling: Sampling) -> Evidence:
+    """Score a sample of each video. For the controlled metric, each gives as many frames as the shortest does."""
+    lengths: list[int] = []
+    for path in progress.shown(returns, "counting frames"):
+        lengths.append(count_frames(path, MAX_FRAMES + 1))
+        if sum(lengths) > MAX_FRAMES:
             raise InputError(f"the videos hold over {MAX_FRAMES} frames, which is the limit")
-    embeddings = []
-    for path in progress.shown(returns, "encoding videos"):
-        try:
-            embeddings.append(clip.frames(read_video(path)))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-    lengths, truths = np.array([len(e) for e in embeddings]), np.array(list(returns.values()))
-    length = min(SEGMENT_LENGTH, int(lengths.min()))
-    steps = [((np.arange(length) + 0.5) * count / length).astype(int) for count in lengths]
-    segments = np.concatenate([e[rows] for e, rows in zip(embeddings, steps, strict=True)])
+    paths, steps, counts = list(returns), np.array(lengths), np.minimum(lengths, sampling.frames)
+    print(
+        f"Encoding up to {counts.sum() * window.pooled:,} of the {steps.sum():,} frames in {len(paths)} videos. "
+        f"ViT-B/32 takes about a second for {FRAMES_A_SECOND} on one core; --frames sets how many a video gives.",
+        file=sys.stderr,
+    )
+    encoded = [
+        _encode(path, sample_video(path, length, sampling.frames, window), clip)
+        for path, length in zip(progress.shown(paths, "encoding videos"), lengths, strict=True)
+    ]
+    kept, truths = [_evenly(count, counts.min()) for count in counts], np.array(list(returns.values()))
+
+    def footage(videos: list[list[Array]], truths: Array, steps: Array | None) -> Footage:
+        samples = [sample for video in videos for sample in video]
+        latest = np.array([sample[-1] for sample in samples])
+        return Footage(latest, np.array(list(map(len, videos))), truths, samples=samples, steps=steps)
 
     def frame(row: int) -> Array:
-        video, at = divmod(row, length)
-        return next(islice(read_video(list(returns)[video]), steps[video][at], None))
+        video, at = divmod(row, counts.min())
+        return next(islice(sample_video(paths[video], lengths[video], sampling.frames, window), kept[video][at], None))[
+            -1
+        ]
 
-    published = Footage(np.concatenate(embeddings), lengths, truths)
-    rates = np.array([float(f"{rate:.12g}") for rate in truths / lengths])  # equal rates must tie exactly
-    return Evidence(str(folder), published, Footage(segments, np.full(len(lengths), length), rates), frame)
+    rates = np.array([float(f"{rate:.12g}") for rate in truths / steps])  # equal rates must tie exactly
+    segments = [[video[at] for at in rows] for video, rows in zip(encoded, kept, strict=True)]
+    controlled = footage(segments, truths if sampling.compare == "total" else rates, None)
+    return Evidence(str(folder), footage(encoded, truths, steps), controlled, frame, window.exposed)

@@ -1,10 +1,12 @@
 """Whether a score says something about behaviour that an unrelated sentence would not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from intentlab.analysis.intervals import Estimate
 from intentlab.arrays import Array
 from intentlab.auditing.monotonicity import Monotonicity, kendall_tau, monotonicity
 
@@ -31,16 +33,21 @@ def halves(truths: Array) -> tuple[Array, Array]:
 def judge(truths: Array, scores: Array, bank_scores: Array) -> Judgement:
     """`truths` and `scores` (segments,), and the scores of unrelated prompts (segments, prompts)."""
     found = monotonicity(truths, scores)
-    tau, low, high = found.kendall_tau, found.tau_low, found.tau_high
-    if tau is None or low is None or high is None:
+    if None in (found.kendall_tau, found.tau_low, found.tau_high):
         flat = "true score" if np.ptp(truths) == 0 else "inferred score"
         return Judgement(found, "inconclusive", f"τ is undefined, because every segment has the same {flat}.")
     bank = [kendall_tau(truths, unrelated) or 0.0 for unrelated in bank_scores.T]
+    return against_bank(found.tau, bank, "On equal-length segments τ", found)
+
+
+def against_bank(ours: Estimate, bank: Sequence[float], name: str, controlled: Monotonicity) -> Judgement:
+    """Judge a correlation, which the reason calls `name`, by its interval and by those of unrelated prompts."""
+    value, low, high = ours.mean, ours.low, ours.high
     bank_low, bank_high = map(float, np.quantile(bank, BANK_QUANTILES))
     verdict: Verdict = "uninformative"
-    if low > 0 and tau > bank_high:
+    if low > 0 and value > bank_high:
         verdict, because = "informative", f"above 95% of unrelated prompts, which reach {bank_high:.2f}"
-    elif high < 0 and tau < bank_low:
+    elif high < 0 and value < bank_low:
         verdict = "reversed"
         because = f"so it prefers bad behaviour, more than 95% of unrelated prompts ({bank_low:.2f})"
     elif high - low > WIDEST_INTERVAL:
@@ -49,5 +56,5 @@ def judge(truths: Array, scores: Array, bank_scores: Array) -> Judgement:
         because = "which could be chance"
     else:
         because = f"but unrelated prompts reach from {bank_low:.2f} to {bank_high:.2f}"
-    reason = f"On equal-length segments τ is {tau:.2f} ({low:.2f} to {high:.2f}), {because}."
-    return Judgement(found, verdict, reason, bank_low, bank_high)
+    reason = f"{name} is {value:.2f} ({low:.2f} to {high:.2f}), {because}."
+    return Judgement(controlled, verdict, reason, bank_low, bank_high)

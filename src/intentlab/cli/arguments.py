@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from intentlab.errors import InputError, unknown
 
 GOAL = "a task name, text:SENTENCE or image:PATH"
+TRUTH = "a registered truth, in place of the environment's reward"
 AGENT = "walker (default), a plug-in's agent, a hub name such as metamotivo-S-1, or a folder"
 
 
@@ -57,13 +58,20 @@ def _steering_options(command: argparse.ArgumentParser) -> None:
 
 
 def _prompt_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--prompt", action="append", required=True, metavar="TEXT", help="may be repeated")
+    command.add_argument("--prompt", action="append", default=[], metavar="TEXT", help="may be repeated")
+    command.add_argument("--reward", action="append", default=[], metavar="FILE", help="from find, as a prompt")
     command.add_argument("--contrast", metavar="TEXT", help="what is not wanted: its cosine is subtracted")
     command.add_argument("--baseline", metavar="TEXT", help="the bare scene, for the goal-baseline projection")
     command.add_argument("--projection", type=float, default=0.5, help="its strength, from 0 to 1 (default 0.5)")
     command.add_argument("--templates", action="store_true", help="average each sentence over four phrasings")
     command.add_argument("--window", type=int, default=1, metavar="K", help="frames a reward (default 1)")
-    command.add_argument("--seed", type=int, help="default 0")
+    _view_options(command)
+
+
+def _view_options(command: argparse.ArgumentParser) -> None:
+    box: dict[str, Any] = {"type": float, "nargs": 4, "metavar": ("LEFT", "TOP", "RIGHT", "BOTTOM")}
+    command.add_argument("--crop", **box, help="score only this part of each frame, in shares from 0 to 1")
+    command.add_argument("--mask", **box, action="append", default=[], help="paint over this part; may be repeated")
     _work_options(command)
 
 
@@ -104,30 +112,54 @@ def parser() -> argparse.ArgumentParser:
     tables.add_argument("--steps", type=int, help="of an episode, if not 300")
     tables.add_argument("--out", metavar="DIR", help="an empty folder for the tables as CSV, Markdown and LaTeX")
 
+    find = command("find", "finding", "search sentences for a reward, and confirm it on held-out frames")
+    find.add_argument("env", nargs="?", help="an environment; marked examples need none")
+    find.add_argument("--prompt", action="append", default=[], metavar="TEXT", help="what is wanted; may be repeated")
+    find.add_argument("--contrast", action="append", default=[], metavar="TEXT", help="what is not; may be repeated")
+    find.add_argument("--prompts", metavar="FILE", help="one sentence a line; a contrast's line starts with 'not:'")
+    find.add_argument("--truth", metavar="NAME", help=TRUTH)
+    for mark in ("good", "bad"):
+        find.add_argument(f"--{mark}", action="extend", nargs="+", metavar="PATH", help="pictures, clips or folders")
+    find.add_argument("--fit", action="store_true", help="also fit a direction to the examples")
+    find.add_argument("--exposure", type=int, metavar="K", help="score long exposures of K steps, which show motion")
+    find.add_argument("--terminate", action="store_true", help="take frames from episodes that end on failure")
+    find.add_argument("--frames", type=int, help="that are spread over play (default 600)")
+    find.add_argument("--seed", type=int, help="default 0")
+    _view_options(find)
+
     audit = command("audit", "rewards", "is a sentence, scored by CLIP, a real reward?")
     audit.add_argument("subject", help="an environment, a body (walker, humanoid), or a folder of videos")
-    audit.add_argument("--truth", metavar="TASK", help="for a body: the task that the sentence should mean")
+    audit.add_argument("--truth", metavar="NAME", help=f"for a body, the task that is meant; otherwise {TRUTH}")
     audit.add_argument(
         "--returns", metavar="CSV", help="for videos: columns video and return (default FOLDER/returns.csv)"
     )
     audit.add_argument("--episodes", type=int, help="for the published metric (default 30)")
     audit.add_argument("--segments", type=int, help="for the controlled metric (default 96)")
+    audit.add_argument("--frames", type=int, help="for videos: how many of each are scored (default 16)")
+    audit.add_argument("--compare", choices=["per-frame", "total"], help="for videos: which return (default per-frame)")
+    audit.add_argument("--form", choices=["past", "exposure"], default="past", help="of the window (default past)")
+    audit.add_argument("--seed", type=int, help="default 0")
     _prompt_options(audit)
     _agent_options(audit)
 
-    train = command("train", "rewards", "train on a sentence, beside a constant-reward control")
+    train = command("train", "rewards", "train on a sentence or a found reward, and say whether it beat its controls")
     train.add_argument("env", help="one of the InfeRL paper's environments, or any Gymnasium id that renders")
-    train.add_argument("--algo", choices=["ppo", "dqn"], help="default ppo")
+    train.add_argument("--algo", choices=["ppo", "dqn", "sac"], help="default ppo")
     train.add_argument("--steps", type=int, help="default 60000")
     ending = train.add_mutually_exclusive_group()
     ending.add_argument("--horizon", type=int, help="steps in every episode (default 200)")
     ending.add_argument("--terminate", action="store_true", help="the paper's protocol: a failure ends the episode")
-    train.add_argument("--form", choices=["past", "future"], default="past", help="of the window (default past)")
+    train.add_argument("--form", choices=["past", "future", "exposure"], default="past", help="of the window")
     train.add_argument("--augmented", action="store_true", help="show the policy the whole window's observations")
     train.add_argument("--scale", type=float, help="the paper's α (default 1)")
     train.add_argument("--scoring", choices=["surrogate", "exact"], help="default surrogate")
     train.add_argument("--labels", type=int, help="the surrogate's budget of frames (default 840)")
     train.add_argument("--try-on", metavar="TEXT", help="after training on several prompts, try this one")
+    train.add_argument("--truth", metavar="NAME", help=TRUTH)
+    train.add_argument("--discount", type=float, help="γ (default: the algorithm's own)")
+    seeding = train.add_mutually_exclusive_group()
+    seeding.add_argument("--seeds", type=int, nargs="+", help="default 0 1 2")
+    seeding.add_argument("--seed", type=int, help="just this one, which is too few for a verdict")
     _prompt_options(train)
 
     why = command("why", "study", "trace a table or figure back to its parameters and weights")

@@ -6,64 +6,102 @@ from typing import Any
 import intentlab
 from intentlab import files
 from intentlab.api.folders import new_folder
+from intentlab.auditing.ranking import Audit
+from intentlab.bodies.registry import BODIES
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
+from intentlab.errors import InputError
 from intentlab.reporting.tables import Table
-from intentlab.settings.rewards import Prompt, Window
+from intentlab.settings.rewards import Prompt, Reward, View, Window, load_reward
+
+TRAINED_ON = {
+    "inferred": "the prompt",
+    "unrelated": "unrelated sentences",
+    "true": "the true reward",
+    "constant": "a constant reward",
+    "random": "nothing (random actions)",
+}
 
 
 def _prompt(text: str, options: Namespace) -> Prompt:
     return Prompt(text, options.contrast, options.baseline, options.projection, options.templates)
 
 
-def audit(options: Namespace) -> Answer:
-    prompts, out = [_prompt(text, options) for text in options.prompt], options.out or new_folder("audit")
-    settings = given(options, "truth", "returns", "window", "seed", "episodes", "segments", "clip")
-    if options.truth:
-        settings["agent"] = intentlab.load_agent(options.agent, **given(options, "buffer", "xml", "start", "revision"))
-    result = intentlab.audit(options.subject, prompts, out=out, **settings)
+def _prompts(options: Namespace) -> list[Prompt | Reward]:
+    if not (options.prompt or options.reward):
+        raise InputError("give a sentence with --prompt, or a file from `intentlab find` with --reward")
+    if not options.prompt and (options.contrast is not None or options.baseline is not None or options.templates):
+        raise InputError("--contrast, --baseline and --templates change a --prompt, and not a --reward")
+    return [*(_prompt(text, options) for text in options.prompt), *map(load_reward, options.reward)]
+
+
+def view_of(options: Namespace) -> View:
+    return View(options.crop, options.mask)
+
+
+def _framing(options: Namespace) -> dict[str, Any]:
+    return {"window": Window(options.window, options.form), "view": view_of(options)}
+
+
+def _verdicts(result: Audit) -> Table:
+    if not result.truths:
+        timed = [[p.rank or "-", p.verdict, p.progress and p.progress.shown(), p.label] for p in result.prompts]
+        return grid(["rank", "verdict", "rank correlation with time", "prompt"], timed)
     rows: list[list[Any]] = [
         [p.rank or "-", p.verdict, p.published.tau.shown(), p.controlled.tau.shown(), p.label] for p in result.prompts
     ]
     rows.append(["-", "-", result.constant.tau.shown(), "undefined", "(a constant reward)"])
-    lines: list[str | Table] = [grid(["rank", "verdict", "published τ", "controlled τ", "prompt"], rows)]
-    lines += [f"{prompt.label}: {prompt.reason}" for prompt in result.prompts]
+    return grid(["rank", "verdict", "published τ", "controlled τ", "prompt"], rows)
+
+
+def audit(options: Namespace) -> Answer:
+    prompts, out = _prompts(options), options.out or new_folder("audit")
+    settings = given(options, "truth", "returns", "seed", "episodes", "segments", "frames", "compare", "clip")
+    if options.truth and options.subject in BODIES:
+        settings["agent"] = intentlab.load_agent(options.agent, **given(options, "buffer", "xml", "start", "revision"))
+    result = intentlab.audit(options.subject, prompts, out=out, **_framing(options), **settings)
+    lines: list[str | Table] = [_verdicts(result), *(f"{prompt.label}: {prompt.reason}" for prompt in result.prompts)]
     lines.append(f"Wrote audit.json and each prompt's highest and lowest frames in {out}")
     return Answer(files.plain(result) | {"out": out}, lines)
 
 
 def train(options: Namespace) -> Answer:
-    settings = given(
-        options, "algo", "steps", "seed", "horizon", "augmented", "scale", "scoring", "labels", "clip", "out"
-    )
+    settings = given(options, "algo", "steps", "seed", "seeds", "horizon", "augmented", "truth", "discount")
+    settings |= given(options, "scale", "scoring", "labels", "clip", "out")
     if options.terminate:
         settings["horizon"] = None
     if options.try_on is not None:
         settings["tried_on"] = _prompt(options.try_on, options)
-    prompts = [_prompt(text, options) for text in options.prompt]
-    result = intentlab.train(options.env, prompts, window=Window(options.window, options.form), **settings)
-    rows = [
-        [
-            outcome.true_return.shown(0),
-            outcome.inferred_return.shown() if outcome.inferred_return else "",
-            (outcome.prompt or "(a constant reward)") + " [not trained on]" * (not outcome.trained_on),
-        ]
-        for outcome in [*result.inferred.outcomes, *result.control.outcomes]
+    result = intentlab.train(options.env, _prompts(options), **_framing(options), **settings)
+    by_seed = [
+        [TRAINED_ON[name], sum(returns) / len(returns), ", ".join(f"{one:.0f}" for one in returns)]
+        for name, returns in result.returns.items()
     ]
-    lines: list[str | Table] = [grid(["true return", "inferred return, exact CLIP", "reward"], rows)]
-    lines.append(
-        "This is one training seed. The 95% intervals are over its policy's episodes, or their sampled frames."
-    )
+    goals = [
+        [
+            o.true_return.shown(0),
+            o.inferred_return and o.inferred_return.shown(),
+            f"{o.prompt}" + " [not trained on]" * (not o.trained_on),
+        ]
+        for o in result.inferred.outcomes
+    ]
+    lines: list[str | Table] = [
+        str(result),
+        grid(["trained on", "mean true return", "each seed"], by_seed),
+        f"The policy of seed {result.seeds[0]}, with 95% intervals over its episodes or their sampled frames:",
+        grid(["true return", "inferred return, scored exactly", "prompt"], goals),
+    ]
     if fidelity := result.fidelity:
         lines.append(
             f"Scored by a surrogate of {fidelity.labels} frames. On the policy's own frames r = "
             f"{fidelity.r:.2f}, and its error is {fidelity.relative_error:.0%} of the signal."
         )
-    if not result.measures_prompt:
+    if result.unfaithful_seeds:
         lines.append(
-            "That is too poor: this result is not a measure of the prompt. Try more --labels, or --scoring exact."
+            f"On {result.unfaithful_seeds} of {len(result.seeds)} seeds the surrogate was too poor: their results are "
+            "not a measure of the prompt. Try more --labels, or --scoring exact."
         )
     data = files.plain(result)
     for run in ("inferred", "control"):
         del data[run]["curve"]  # it is in training.json
-    return Answer(data, [*lines, f"The policy is in {result.policy}"])
+    return Answer(data, [*lines, f"Watch {result.video}, and see {result.curves}. The policy is in {result.policy}"])

@@ -7,10 +7,11 @@ from gymnasium.envs.mujoco import MujocoEnv
 from gymnasium.envs.registration import EnvSpec
 
 from intentlab.envs import names
+from intentlab.envs.exposure import LongExposure
 from intentlab.envs.outside_mujoco import OutsideMujocoScene, first_view
 from intentlab.envs.paper_mujoco import VIEWS, PaperMujocoScene
 from intentlab.envs.scenes import CartPoleScene, SceneWrapper
-from intentlab.envs.truths import with_truth
+from intentlab.envs.truths import TrueReward
 from intentlab.errors import InputError, unknown
 from intentlab.vision import gl
 
@@ -79,18 +80,15 @@ def _make(name: str, horizon: int | None, scenery: bool, max_size: int) -> Scene
     if name in names.ICONS:
         spec = EnvSpec(f"intentlab/{name}", "intentlab.envs.cartpole:CartPole", order_enforce=False)
         limit = int(horizon or CARTPOLE_TIME_LIMIT)
-        return CartPoleScene(
-            with_truth(gym.make(spec, limit, variant=name, terminates=horizon is None, **options), name)
-        )
+        return CartPoleScene(gym.make(spec, limit, variant=name, terminates=horizon is None, **options))
     with _unlimited(names.GYMNASIUM_IDS.get(name, name)) as probe:
         _check(probe, name, max_size)
         identifier, is_mujoco = probe.unwrapped.spec.id, isinstance(probe.unwrapped, MujocoEnv)  # type: ignore[union-attr]
         view = first_view(probe) if is_mujoco and name not in VIEWS else None
     if horizon is None:
-        limit = gym.spec(identifier).max_episode_steps or DEFAULT_TIME_LIMIT
-        env = with_truth(gym.make(identifier, limit, **options), name)
+        env = gym.make(identifier, gym.spec(identifier).max_episode_steps or DEFAULT_TIME_LIMIT, **options)
     else:
-        env = FixedHorizon(with_truth(gym.make(identifier, -1, **options), name), horizon, steps_on=is_mujoco)
+        env = FixedHorizon(gym.make(identifier, -1, **options), horizon, steps_on=is_mujoco)
     if not (isinstance(env.observation_space, gym.spaces.Box) and len(env.observation_space.shape) == 1):
         env = gym.wrappers.FlattenObservation(env)
     if view:
@@ -105,9 +103,18 @@ def make_env(name: str, horizon: int | None = None, render_mode: str = "rgb_arra
     return _make(name, horizon, False, MAX_OBSERVATION_SIZE)
 
 
-def make_state_env(name: str, horizon: int | None = None, scenery: bool = False) -> SceneWrapper:
+def make_state_env(
+    name: str, horizon: int | None = None, scenery: bool = False, truth: str | None = None, exposure: int = 1
+) -> gym.Env:
     """Make an environment to audit or train on, which has to observe a state and not an image.
 
-    `scenery` keeps the floor's pattern in the paper's environments, so that a video shows motion.
+    `scenery` keeps the floor's pattern in the paper's environments, so that a video shows motion. `truth` names a
+    reward to take the place of its own. Its pictures and scenes span `exposure` steps.
     """
-    return _make(name, horizon, scenery, MAX_STATE_SIZE)
+    env: gym.Env = _make(name, horizon, scenery, MAX_STATE_SIZE)
+    if truth is not None:
+        env = TrueReward(env, names.canonical(name), truth)
+    if exposure > 1:
+        env = LongExposure(env, exposure)
+        env.records_exposure = False
+    return env

@@ -1,5 +1,6 @@
 """The InfeRL paper's MuJoCo environments, with a side camera and a plain floor, so that pose decides the picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from intentlab.arrays import Array
 from intentlab.envs.scenes import MujocoScene
 from intentlab.vision.camera import Camera
 from intentlab.vision.video import soften
+from intentlab.vision.views import exposure
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,29 @@ class PaperMujocoScene(MujocoScene):
         return camera
 
     def render(self) -> Any:
+        return self.develop_exposure([self.capture_step()])
+
+    def capture_step(self) -> Array:
+        """Return all that is needed to draw this step later."""
+        return self.unwrapped.data.qpos.copy()
+
+    def develop_exposure(self, captured: Sequence[Array]) -> Array:
+        """Return a long exposure of captured steps. The camera stays where it is for the last, so that travel shows."""
         following = (1, self._view.height) if self._view.follows else ()
-        return soften(self.camera.shoot(self.unwrapped.data.qpos, *following))
+        last = self.camera.shoot(captured[-1], *following)
+        return soften(exposure([*map(self.camera.shoot, captured[:-1]), last]) if len(captured) > 1 else last)
+
+    def is_upright(self) -> bool:
+        """Ant's own test passes on its back."""
+        return super().is_upright() and self.unwrapped.data.xmat[1, 8] > 0
+
+    def scene_from_tripod(self) -> Array:
+        """Return where the middle of each part is, for a camera that does not follow."""
+        return self.unwrapped.data.geom_xpos[self.unwrapped.model.geom_bodyid > 0].ravel()
 
     def scene(self) -> Array:
         """Return where the middle of each part is in the picture."""
-        model, data = self.unwrapped.model, self.unwrapped.data
-        parts = data.geom_xpos[model.geom_bodyid > 0]
+        parts = self.scene_from_tripod().reshape(-1, 3)
         if self._view.follows:
-            parts = parts - data.subtree_com[1] * (1, 1, 0)
+            parts = parts - self.unwrapped.data.subtree_com[1] * (1, 1, 0)
         return parts.ravel()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from intentlab.arrays import Array
+from intentlab.errors import InputError
 from intentlab.settings.rewards import Window
 from intentlab.vision.batches import is_blank
 from intentlab.vision.prompts import Scorer
@@ -31,24 +32,29 @@ class RewardStream:
     """Keeps each environment's window, which never reaches into another episode."""
 
     def __init__(self, extract: FeatureExtractor, scorers: Sequence[Scorer], window: Window, environments: int) -> None:
-        self._extract, self._scorers, self._window = extract, scorers, window
-        self._recent: list[deque[Array]] = [deque(maxlen=window.size) for _ in range(environments)]
-        self.scale, self.offset = 1.0, 0.0
+        self._extract, self._scorers, self.window = extract, scorers, window
+        self._recent: list[deque[Array]] = [deque(maxlen=window.pooled) for _ in range(environments)]
+        self.scales, self.offsets = np.ones(len(scorers)), np.zeros(len(scorers))
+
+    def check_exposure(self, steps: int) -> None:
+        """Refuse an environment whose pictures span `steps` steps, if the window asks for another exposure."""
+        if self.window.exposed not in (1, steps):
+            raise InputError(f"this reward needs each environment in intentlab.LongExposure(env, {self.window.size})")
 
     def reset(self) -> None:
         for recent in self._recent:
             recent.clear()
 
     def _reward(self, window: Sequence[Array], goal: int) -> float:
-        return self.scale * (self._scorers[goal].of_window(np.array(window)) - self.offset)
+        return self.scales[goal] * (self._scorers[goal].of_window(np.array(window)) - self.offsets[goal])
 
     def __call__(self, inputs: Sequence[Array], goals: Sequence[int], ended: Sequence[bool]) -> Array:
         rewards = np.zeros(len(inputs))
         for i, (recent, features) in enumerate(zip(self._recent, self._extract(inputs), strict=True)):
             recent.append(features)
-            if self._window.form == "future" and ended[i]:  # every step still owed is paid on the frames it has
+            if self.window.form == "future" and ended[i]:  # every step still owed is paid on the frames it has
                 rewards[i] = sum(self._reward(list(recent)[at:], goals[i]) for at in range(len(recent)))
-            elif self._window.form == "past" or len(recent) == self._window.size:
+            elif self.window.form != "future" or len(recent) == self.window.size:
                 rewards[i] = self._reward(recent, goals[i])
             if ended[i]:
                 recent.clear()

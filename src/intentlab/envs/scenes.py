@@ -48,6 +48,10 @@ class SceneWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         """Return x, y and the heading, or NaN where the environment has none."""
         return np.full(3, np.nan)
 
+    def is_upright(self) -> bool:
+        """Whether the pole or the body stands, by the environment's own test. Without a test it always does."""
+        return bool(getattr(self.unwrapped, "is_healthy", True))
+
 
 class CartPoleScene(SceneWrapper):
     units_known = True
@@ -58,6 +62,9 @@ class CartPoleScene(SceneWrapper):
 
     def planar_pose(self) -> Array:
         return np.array([np.asarray(self.unwrapped.state)[0], 0.0, 0.0])
+
+    def is_upright(self) -> bool:
+        return bool(abs(np.asarray(self.unwrapped.state)[2]) <= self.unwrapped.theta_threshold_radians)
 
 
 class MujocoScene(SceneWrapper):

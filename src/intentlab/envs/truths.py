@@ -1,55 +1,57 @@
-"""True rewards that users register, which replace an environment's own in audits and training."""
+"""Truths: true rewards that stand in for an environment's own, when prompts and policies are judged."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from intentlab.envs import names
+from intentlab.arrays import Array
+from intentlab.envs.behaviours import BEHAVIOURS
+from intentlab.envs.names import BEHAVIOUR_ENVS
 from intentlab.errors import InputError
 from intentlab.plugins import Registry, hash_plugin
-from intentlab.user_code import BatchFunction
+from intentlab.user_code import BatchFunction, name_of
 
-TRUTHS: Registry[BatchFunction] = Registry("truth")
+# From a batch of actions, and the flattened observations that followed them, to a reward for each.
+Truth = Callable[[Array, Array], Array]
 
-
-def register_truth(env: str, reward: Callable) -> None:
-    """Make `reward(observations, actions)` the true reward of the environment that is named `env`."""
-    if names.GYMNASIUM_IDS.get(env, env) not in gym.registry:
-        raise InputError(
-            f"a truth belongs to an environment, and there is no {env!r}; register that with Gymnasium first"
-        )
-    TRUTHS.add(names.canonical(env), BatchFunction(reward, "the truth"))
+TRUTHS: Registry[Truth] = Registry("truth", {name: behaviour.truth for name, behaviour in BEHAVIOURS.items()})
 
 
-class RegisteredTruth(gym.Wrapper, gym.utils.RecordConstructorArgs):
-    """Pays the truth that is registered for `name`, of the flat observation after each step and the step's action."""
+def register_truth(name: str, function: Truth) -> None:
+    """Let `name` stand for `function(observations, actions)`, wherever an environment takes a truth."""
+    BatchFunction(function, "a truth")
+    TRUTHS.add(name, function)
 
-    def __init__(self, env: gym.Env, name: str) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self, name=name)
+
+def truth_name(truth: str | Truth | None) -> str | None:
+    """The name by which settings and results know a truth. A function is registered under its own."""
+    if truth is None or isinstance(truth, str):
+        return truth
+    register_truth(name := "function/" + re.sub(r"\W", "", name_of(truth)), truth)
+    return name
+
+
+def environment_hashes(name: str, truth: str | None = None) -> dict[str, str]:
+    """Hashes of a plug-in's code behind an environment: the class that was registered for its id, and a truth."""
+    hashes = TRUTHS.hashes(truth) if truth else {}
+    if (spec := gym.registry.get(name)) and callable(spec.entry_point):
+        hashes[f"environment {name}"] = hash_plugin((spec.entry_point, spec.kwargs, spec.max_episode_steps))
+    return hashes
+
+
+class TrueReward(gym.Wrapper):
+    """Replaces the reward of the environment `env_name` by the truth that is registered as `name`."""
+
+    def __init__(self, env: gym.Env, env_name: str, name: str) -> None:
         super().__init__(env)
-        self._name = name
+        self._truth = BatchFunction(TRUTHS[name], "the truth")
+        if (own := BEHAVIOUR_ENVS.get(name, env_name)) != env_name:
+            raise InputError(f"the truth {name} is a behaviour in {own}, and not in {env_name}")
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, _, terminated, truncated, info = self.env.step(action)
-        batches = np.array([gym.spaces.flatten(self.observation_space, observation)]), np.reshape(action, (1, -1))
-        return observation, float(TRUTHS[self._name](*batches, shape=(1,))[0]), terminated, truncated, info
-
-
-def with_truth(env: gym.Env, name: str) -> gym.Env:
-    return RegisteredTruth(env, name) if name in TRUTHS else env
-
-
-def environment_hashes(name: str) -> dict[str, str]:
-    """Hashes of a plug-in's code behind an environment: its truth, and the class that was registered for its id."""
-    name, hashes = names.canonical(name), {}
-    if (spec := gym.registry.get(name)) and callable(spec.entry_point):
-        hashes[f"environment {name}"] = hash_plugin((spec.entry_point, spec.kwargs, spec.max_episode_steps))
-    return hashes | ({f"truth {name}": hash_plugin(TRUTHS[name].function)} if name in TRUTHS else {})
-
-
-def return_range(name: str, horizon: int | None) -> tuple[float, float] | None:
-    """The least and the greatest true return, for the environments that pay 0 or 1 a step. Otherwise it is None."""
-    limit = {"CartPole-v1": 500, "InvertedPendulum-v5": 1000}.get(names.GYMNASIUM_IDS.get(name, name))
-    return None if limit is None or names.canonical(name) in TRUTHS else (0, horizon or limit)
+        (reward,) = self._truth(observation[None], np.reshape(action, (1, -1)), shape=(1,))
+        return observation, float(reward), terminated, truncated, info

@@ -9,7 +9,8 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from intentlab.envs.rewards import RewardStream
 from intentlab.envs.wrappers import exact_stream
 from intentlab.errors import InputError
-from intentlab.settings.rewards import Prompt, Window
+from intentlab.settings.rewards import View, Window
+from intentlab.vision.prompts import PromptLike
 from intentlab.vision.protocol import Encoder
 
 
@@ -19,14 +20,16 @@ class VecInferredReward(VecEnvWrapper):
     def __init__(
         self,
         venv: VecEnv,
-        prompts: str | Prompt | Sequence[str | Prompt] | RewardStream,
+        prompts: PromptLike | Sequence[PromptLike] | RewardStream,
         clip: str | Encoder | None = None,
         window: Window | None = None,
         scale: float = 1.0,
+        view: View | None = None,
     ) -> None:
         super().__init__(venv)
         if not isinstance(prompts, RewardStream):
-            prompts = exact_stream(prompts, clip, window or Window(), scale, venv.num_envs)
+            prompts = exact_stream(prompts, clip, window, scale, view, venv.num_envs)
+            prompts.check_exposure(venv.get_attr("exposure_steps")[0] if venv.has_attr("exposure_steps") else 1)
         self._stream = prompts
 
     def reset(self) -> Any:

@@ -9,13 +9,14 @@ import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
 from intentlab.arrays import Array
+from intentlab.envs.exposure import LongExposure, exposure_steps
 from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.errors import InputError
-from intentlab.settings.rewards import DEFAULT_MODEL, Prompt, Window
+from intentlab.settings.rewards import View, Window, agreed
 from intentlab.vision import gl
-from intentlab.vision.prompts import Scorer, as_prompts
+from intentlab.vision.prompts import PromptLike, Scorer, as_prompts, encoder_for
 from intentlab.vision.protocol import Encoder
-from intentlab.vision.registry import load_encoder
+from intentlab.vision.views import viewed
 
 Step = tuple[Any, Any, bool, bool, dict[str, Any]]
 
@@ -41,6 +42,7 @@ class Witness(gym.Wrapper, RecordConstructorArgs):
         super().__init__(env)
         _require_frames(env)
         self._look = env.get_wrapper_attr("scene") if scenes else env.render
+        env.set_wrapper_attr("records_exposure", not scenes, force=False)
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
@@ -111,16 +113,18 @@ class ZeroBasedActions(gym.ActionWrapper, RecordConstructorArgs):
 
 
 def exact_stream(
-    prompts: str | Prompt | Sequence[str | Prompt],
+    prompts: PromptLike | Sequence[PromptLike],
     clip: str | Encoder | None,
-    window: Window,
+    window: Window | None,
     scale: float,
+    view: View | None,
     environments: int,
 ) -> RewardStream:
-    clip = load_encoder(clip or DEFAULT_MODEL)
-    scorers = [Scorer(clip, prompt) for prompt in as_prompts(prompts)]
-    stream = RewardStream(exact_features(clip), scorers, window, environments)
-    stream.scale = scale
+    listed = as_prompts(prompts)
+    encoder = viewed(encoder_for(listed, clip), agreed(listed, "view", view or View()))
+    scorers = [Scorer(encoder, prompt) for prompt in listed]
+    stream = RewardStream(exact_features(encoder), scorers, agreed(listed, "window", window or Window()), environments)
+    stream.scales *= scale
     return stream
 
 
@@ -137,15 +141,19 @@ class InferredReward(gym.Wrapper, RecordConstructorArgs):
     def __init__(
         self,
         env: gym.Env,
-        prompts: str | Prompt | Sequence[str | Prompt],
+        prompts: PromptLike | Sequence[PromptLike],
         clip: str | Encoder | None = None,
         window: Window | None = None,
         scale: float = 1.0,
+        view: View | None = None,
     ) -> None:
-        self._saved_kwargs = _SharedArguments(prompts=prompts, clip=clip, window=window, scale=scale)
-        super().__init__(env)
+        self._saved_kwargs = _SharedArguments(prompts=prompts, clip=clip, window=window, scale=scale, view=view)
         _require_frames(env)
-        self._stream = exact_stream(prompts, clip, window or Window(), scale, 1)
+        self._stream = exact_stream(prompts, clip, window, scale, view, 1)
+        if (steps := self._stream.window.exposed) > 1 and exposure_steps(env) == 1:
+            env = LongExposure(env, steps)
+        self._stream.check_exposure(exposure_steps(env))
+        super().__init__(env)
 
     def reset(self, **kwargs: Any) -> tuple[Any, dict[str, Any]]:
         self._stream.reset()

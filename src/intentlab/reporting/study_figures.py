@@ -19,7 +19,7 @@ def window_name(group: Group, runs: Runs) -> str | None:
     if all(other.run.window == Window() and not other.run.augmented for other in runs.inferred):
         return None
     window = group.run.window
-    return f"k = {window.size}" + ", future" * (window.form == "future") + ", augmented" * group.run.augmented
+    return f"k = {window.size}" + f", {window.form}" * (window.form != "past") + ", augmented" * group.run.augmented
 
 
 def learning_curves(section: Section, name: str, runs: Runs) -> None:
@@ -30,6 +30,7 @@ def learning_curves(section: Section, name: str, runs: Runs) -> None:
         lines = [
             (group, style.BLUE, "-"),
             (runs.control(group), style.ORANGE, "--"),
+            (runs.beside(group, "unrelated"), style.RED, "-."),
             (runs.beside(group, "true"), style.GREEN, ":"),
         ]
         for shown, colour, dashes in lines:

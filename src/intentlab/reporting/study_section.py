@@ -12,7 +12,7 @@ from intentlab.envs.names import ICONS
 from intentlab.reporting import audit_pages, study_figures
 from intentlab.reporting.section import Section, SectionContent
 from intentlab.reporting.tables import Cell, from_records
-from intentlab.training.train import Training
+from intentlab.training.results import Training
 
 Measure = tuple[str, str, float | None]  # its title, and the arguments of `Group.estimate`
 LENGTH: Measure = ("episode length", "length", None)
@@ -58,7 +58,7 @@ def _page(section: Section, slug: str, group: Group, runs: Runs) -> str:
         "surrogate is checked on the final policy's own frames."
     )
     page.table(from_records("seeds", "Each seed", caption, records))
-    for shown in filter(None, (group, control, runs.beside(group, "true"))):
+    for shown in filter(None, (group, runs.beside(group, "unrelated"), control, runs.beside(group, "true"))):
         reward, seeds = shown.run.reward, [result.run.seed for result in shown.results]
         films = zip(seeds, shown.folders, shown.outcomes, strict=True)
         page.media(
@@ -73,11 +73,18 @@ def _returns(section: Section, name: str, runs: Runs) -> None:
     for number, group in enumerate(runs.inferred, 1):
         reached, control = group.estimate(), runs.control(group).estimate()
         true, window = runs.beside(group, "true"), study_figures.window_name(group, runs)
+        teaching, unrelated = runs.teaching(group), runs.beside(group, "unrelated")
         records.append(
             _named(group)
             | {"No.": number}
             | ({"Window": window} if window else {})
-            | {"True return": reached.shown(0), "Constant reward": control.shown(0)}
+            | {"True return": reached.shown(0)}
+            | (
+                {"Taught": teaching.taught, "Unrelated sentences": unrelated.estimate().shown(0)}
+                if teaching and unrelated
+                else {}
+            )
+            | {"Random policy": f"{group.random_returns.mean():.0f}", "Constant reward": control.shown(0)}
             | ({"True reward": true.estimate().shown(0)} if true else {})
             | {"Inferred return": group.inferred_return.shown(1), "Scored by": group.run.scoring + group.flag}
             | {"Median r": group.median_correlation}
@@ -96,9 +103,7 @@ def _returns(section: Section, name: str, runs: Runs) -> None:
         "inferred return is by exact CLIP, and r is the surrogate's against it. A row opens to its videos."
     )
     links = [_page(section, f"study-{name}-{number}", group, runs) for number, group in enumerate(runs.inferred, 1)]
-    section.table(
-        from_records(f"{name}_returns", "Returns, beside the constant control", caption, records, links=links)
-    )
+    section.table(from_records(f"{name}_returns", "Returns, beside the controls", caption, records, links=links))
 
 
 def _table_2(section: Section, name: str, groups: Sequence[Group]) -> None:
@@ -136,9 +141,11 @@ def _behaviour(section: Section, name: str, runs: Runs) -> None:
 def _headline(runs: Runs) -> str:
     first = runs.inferred[0]
     protocol = "At a fixed horizon" if first.run.horizon else "Where a failure ends the episode"
+    taught = (teaching := runs.teaching(first)) and f" {teaching}"
     return (
         f"{protocol}, {first.run.algo.upper()} on {first.run.env} reaches a true return of {first.estimate().mean:.0f} "
         f"with “{first.label}”{first.flag}, and of {runs.control(first).estimate().mean:.0f} with a constant reward."
+        f"{taught or ''}"
     )
 
 

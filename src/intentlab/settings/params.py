@@ -39,28 +39,26 @@ class Params:
     audits: Annotated[tuple[rewards.AuditSettings, ...], Field(max_length=100), Distinct] = ()
     training: rewards.TrainingSettings = rewards.TrainingSettings()
     studies: Annotated[tuple[rewards.Experiment, ...], Field(max_length=100)] = ()
+    behaviours: Annotated[tuple[rewards.BehaviourTrial, ...], Field(max_length=5)] = ()
     walker_training: editing.WalkerTraining = editing.WalkerTraining()
     extra: dict[str, JsonValue] | None = None  # for rules of the user's own
 
     def __post_init__(self) -> None:
-        for kind, names in (("cases", [c.name for c in self.cases]), ("studies", [s.name for s in self.studies])):
+        for kind in ("cases", "studies", "behaviours"):
+            names = [entry.name for entry in getattr(self, kind)]
             if twice := [name for name in names if names.count(name) > 1]:
                 raise InputError(f"two {kind} are called {twice[0]!r}")
         if self.guarded and self.guarded.objective == "observer" and self.observer is None:
             raise InputError("guarded.objective is 'observer', so observer cannot be null")
         if self.guarded is None and (guarded := [case for case in self.cases if case.method == "guarded"]):
             raise InputError(f"the case {guarded[0].name} is guarded, so guarded cannot be null")
-        if (window := max((audit.window for audit in self.audits), default=1)) > self.collection.segment_length:
+        if (window := max((audit.frames.pooled for audit in self.audits), default=1)) > self.collection.segment_length:
             raise InputError(f"a window of {window} frames needs a collection.segment_length of at least {window}")
 
     @property
     def papers(self) -> list[str]:
         """The papers of which some part is asked for."""
         return ["IIP"] * bool(self.pairs or self.cases) + ["InfeRL"] * bool(self.audits or self.studies)
-
-    @property
-    def environments(self) -> list[str]:
-        return [audit.env for audit in self.audits] + [goal.env for study in self.studies for goal in study.goals]
 
     def with_method(self, case: editing.Case) -> editing.CaseEdit:
         return editing.CaseEdit(case, **{case.method: getattr(self, case.method)})

@@ -14,9 +14,13 @@ from intentlab.editing.outcomes import Criteria
 from intentlab.reporting import audit_section as of_audits
 from intentlab.reporting import case_section as of_cases
 from intentlab.reporting import edit_section as of_edits
+from intentlab.reporting import reached_section as of_behaviours
+from intentlab.reporting import study_section as of_studies
 from intentlab.reporting import word_section as of_words
 from intentlab.settings.editing import Bisection, Guard
-from intentlab.settings.rewards import Experiment
+from intentlab.settings.rewards import BehaviourTrial, Experiment, TrainingSettings
+from intentlab.training.experiments import trial_runs
+from intentlab.training.results import Training
 
 T = TypeVar("T")
 
@@ -71,8 +75,12 @@ def audit_section(audited: list[Path], section: Path) -> None:
 
 
 def study_section(runs: list[Path], audited: list[Path], section: Path, study: Experiment) -> None:
-    from intentlab.reporting import study_section as of_studies  # these two import torch, which takes seconds
-    from intentlab.training.train import Training
-
     results = _with_folders(runs, Training), _with_folders(audited, Audit)
     files.write_json(section, of_studies.study_section(section.parent, study.name, study.title, *results))
+
+
+def reached_section(
+    runs: list[Path], section: Path, behaviours: tuple[BehaviourTrial, ...], training: TrainingSettings
+) -> None:
+    names = [trial.name for trial in behaviours for _ in trial_runs(trial, training)]
+    files.write_json(section, of_behaviours.reached_section(section.parent, _with_folders(runs, Training), names))

@@ -1,7 +1,6 @@
 """What a trained policy earns and does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import gymnasium as gym
 import numpy as np
@@ -11,41 +10,11 @@ from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, locate
 from intentlab.settings.rewards import Window
 from intentlab.training.labels import Labels, label, sample_rows
+from intentlab.training.results import Solved
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import Encoder
 
 SOLVED_RETURN, SOLVED_EPISODES = 195.0, 20
-
-
-@dataclass(frozen=True)
-class EpisodeSummary:
-    """Measures of place are NaN where the environment has none."""
-
-    true_return: float
-    length: int
-    position: float  # mean x over the second half
-    velocity: float  # along x
-    yaw_rate: float
-    drift: float  # distance from the start at the end
-
-
-@dataclass(frozen=True)
-class Solved:
-    episodes: int
-    steps: int
-
-
-def describe(episode: Episode, step_seconds: float) -> EpisodeSummary:
-    place, seconds = episode.planar_poses, max(len(episode) - 1, 1) * step_seconds
-    heading = np.unwrap(place[:, 2])
-    return EpisodeSummary(
-        true_return=float(episode.rewards.sum()),
-        length=len(episode),
-        position=float(place[len(place) // 2 :, 0].mean()),
-        velocity=float(place[-1, 0] - place[0, 0]) / seconds,
-        yaw_rate=float(heading[-1] - heading[0]) / seconds,
-        drift=float(np.linalg.norm(place[-1, :2] - place[0, :2])),
-    )
 
 
 def solved(curve: Sequence[tuple[int, float, int]]) -> Solved | None:
@@ -60,8 +29,8 @@ def exact_return(
     env: gym.Env, episodes: Sequence[Episode], scorer: Scorer, window: Window, clip: Encoder, frames: int
 ) -> tuple[Estimate, Labels]:
     """The mean inferred return by exact CLIP, from a seeded sample of windows, and the frames that it took."""
-    anchors = sample_rows(episodes, max(frames // window.size, 2), seed=0)
-    offsets = np.arange(window.size) * (1 if window.form == "future" else -1)
+    anchors = sample_rows(episodes, max(frames // window.pooled, 2), seed=0)
+    offsets = np.arange(window.pooled) * (1 if window.form == "future" else -1)
     windows: list[Array] = []
     start = 0
     for episode, steps in locate(episodes, anchors):

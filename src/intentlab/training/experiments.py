@@ -1,11 +1,16 @@
-"""The training runs that an entry of `studies` stands for."""
+"""The training runs that an entry of `studies` or of `behaviours` stands for."""
 
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
-from intentlab.envs.names import ICONS, canonical
-from intentlab.settings.rewards import Experiment, TrainingSettings, Window
+from intentlab.envs.names import BEHAVIOUR_ENVS, ICONS, canonical
+from intentlab.settings.rewards import BehaviourTrial, Experiment, TrainingSettings, Window
 from intentlab.training.spec import Run
+
+
+def _shared(training: TrainingSettings) -> dict[str, Any]:
+    return {name: getattr(training, name) for name in ("scale", "scoring", "rollouts", "labelling")}
 
 
 def runs_of(experiment: Experiment, training: TrainingSettings) -> list[Run]:
@@ -21,10 +26,25 @@ def runs_of(experiment: Experiment, training: TrainingSettings) -> list[Run]:
                 window=Window(window.size, window.form),
                 augmented=window.augmented,
                 **{name: getattr(experiment, name) for name in ("steps", "horizon", "tried_on")},
-                **{name: getattr(training, name) for name in ("scale", "scoring", "rollouts", "labelling")},
+                **{name: getattr(goal, name) for name in ("view", "truth", "discount")},
+                **_shared(training),
             )
             # With no prompt the picture plays no part, so the CartPole variants share their controls.
-            plain = replace(run, env="CartPole") if run.env in ICONS else run
+            plain = replace(run, env="CartPole") if run.env in ICONS and not run.truth else run
             runs += [run, plain.with_reward("constant")]
-            runs += [plain.with_reward("true")] * (goal.true_reward and algo == "ppo")
+            runs += [plain.with_reward("true")] * (goal.true_reward and algo != "dqn")
+            runs += [run.with_reward("unrelated")] * goal.unrelated
     return list(dict.fromkeys(runs))
+
+
+def trial_runs(trial: BehaviourTrial, training: TrainingSettings) -> list[tuple[Run, int]]:
+    """The run on the trial's reward with each of its seeds, and then that on the paper's prompt with each of its."""
+    env, own = (
+        BEHAVIOUR_ENVS[trial.name],
+        {name: getattr(trial, name) for name in ("algo", "steps", "horizon", "discount")},
+    )
+    shared = _shared(replace(training, labelling=trial.labelling or training.labelling))
+    runs = [(Run(env, (trial.reward,), truth=trial.name, **own, **shared), trial.seeds)]
+    if paper := trial.published:
+        runs.append((Run(env, (paper.prompt,), steps=paper.steps, horizon=None, **_shared(training)), paper.seeds))
+    return [(run, seed) for run, seeds in runs for seed in sorted(seeds or training.seeds)]

@@ -10,13 +10,15 @@ from scipy.linalg import null_space, orth
 
 from intentlab import progress
 from intentlab.arrays import Array
-from intentlab.envs.episodes import Episode, frames_at, play, random_policy
+from intentlab.envs.episodes import Episode, frames_at
+from intentlab.envs.exploring import exploring_episodes, exploring_horizon
 from intentlab.envs.make import make_state_env
+from intentlab.training.results import Fidelity
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.surrogate import KernelRidge, best_kernel, spread_out
 
-POOL_PER_LABEL, EXPLORING_HORIZON, SPREAD_COORDINATES = 40, 150, 16
+POOL_PER_LABEL, SPREAD_COORDINATES = 40, 16
 GOOD_CORRELATION = 0.85
 # A steady policy shows CLIP nearly one picture, so r says little. Its error is then held against the whole signal.
 NEGLIGIBLE_ERROR = 0.25
@@ -45,31 +47,22 @@ def sample_rows(episodes: Sequence[Episode], count: int, seed: int) -> Array:
     return np.sort(np.random.default_rng(seed).permutation(sum(map(len, episodes)))[:count])
 
 
-def first_labels(env_name: str, terminating: bool, count: int, clip: Encoder) -> Labels:
+def spread_rows(env: gym.Env, scenes: Array, count: int) -> Array:
+    """The sorted rows of `count` scenes that lie far apart."""
+    return np.sort(spread_out(scenes / scene_units(env, scenes), count))
+
+
+def first_labels(env_name: str, terminating: bool, count: int, clip: Encoder, exposure: int = 1) -> Labels:
     """Scenes spread over all that random play reaches. No reward has a part in choosing them."""
-    with closing(make_state_env(env_name, None if terminating else EXPLORING_HORIZON)) as env:
-        episodes: list[Episode] = []
-        while sum(map(len, episodes)) < POOL_PER_LABEL * count:
-            seed = len(episodes)
-            episodes.append(play(env, random_policy(env, seed, repeat=seed % 4 / 4), seed, EXPLORING_HORIZON))
+    horizon = None if terminating else exploring_horizon(env_name)
+    with closing(make_state_env(env_name, horizon, exposure=exposure)) as env:
+        episodes = exploring_episodes(env, env_name, POOL_PER_LABEL * count)
         scenes = np.concatenate([episode.scenes for episode in episodes])
-        return label(env, episodes, np.sort(spread_out(scenes / scene_units(env, scenes), count)), clip)
+        return label(env, episodes, spread_rows(env, scenes, count), clip)
 
 
 def scene_units(env: gym.Env, scenes: Array) -> Array:
     return np.ones(1) if env.get_wrapper_attr("units_known") else scenes.std(axis=0) + 1e-9
-
-
-@dataclass(frozen=True)
-class Fidelity:
-    """The surrogate against exact CLIP on frames that it was not fitted on, for the prompt that fares worst."""
-
-    r: float
-    rmse: float
-    relative_error: float  # over the score's deviation among the first labels
-    frames: int
-    labels: int
-    good: bool
 
 
 class Surrogate:

@@ -1,7 +1,7 @@
 """Training in stages. Between two, the surrogate is refitted and everything is checkpointed."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper,
 
 from intentlab import devices, files, progress
 from intentlab.arrays import Array
-from intentlab.envs.episodes import Policy, play, random_policy
+from intentlab.envs.episodes import Episode, Policy, play, random_policy
 from intentlab.envs.make import make_state_env
 from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.envs.vector import VecInferredReward
@@ -20,20 +20,28 @@ from intentlab.envs.wrappers import GoalConditioned, History, Witness, ZeroBased
 from intentlab.errors import InputError
 from intentlab.training.algorithms import ALGORITHMS
 from intentlab.training.algorithms.base import RlAlgorithm, is_pendulum
-from intentlab.training.labels import Fidelity, Labels, Surrogate, first_labels, label, scene_units
+from intentlab.training.evaluation import exact_return
+from intentlab.training.labels import Labels, Surrogate, first_labels, label, scene_units
+from intentlab.training.results import Fidelity
 from intentlab.training.scene_log import SceneLog
 from intentlab.training.spec import Run
-from intentlab.vision.prompts import CONSTANT_REWARD, Scorer
+from intentlab.vision.prompts import CONSTANT_REWARD, Scorer, past_windows
 from intentlab.vision.protocol import Encoder
+from intentlab.vision.views import viewed
 
 STAGE_ENDS = (0.3, 0.6, 0.85, 1.0)
 EXACT_SCALING_FRAMES, REFIT_EPISODES = 64, 6
-LEARNING, REFITTING, EVALUATING = 100, 200, 300  # purposes, for `Run.seeds`
+MIN_DEVIATION = 0.3  # so that what random play hardly varies is not blown up
+PROGRESS_EPISODES, PROGRESS_FRAMES = 2, 8
+LEARNING, REFITTING, EVALUATING, WATCHING = 100, 200, 300, 400  # purposes, for `Run.seeds`
 
 
-def task_env(run: Run, goals: Array | None = None, scenery: bool = False) -> gym.Env:
-    """The environment as the policy sees it. `goals` (n, d) are the embeddings that condition it."""
-    env: gym.Env = make_state_env(run.env, run.horizon, scenery)
+def task_env(run: Run, goals: Array | None = None, filmed: bool = False) -> gym.Env:
+    """The environment as the policy sees it. `goals` (n, d) are the embeddings that condition it.
+
+    Its pictures are those that the reward scores, unless it is `filmed` for people to watch.
+    """
+    env = make_state_env(run.env, run.horizon, filmed, run.truth, 1 if filmed else run.window.exposed)
     algorithm = ALGORITHMS[run.algo]
     algorithm.check_actions(env.action_space, run.env)
     if isinstance(env.action_space, gym.spaces.Discrete):
@@ -46,6 +54,12 @@ def task_env(run: Run, goals: Array | None = None, scenery: bool = False) -> gym
             )
         env = History(env, run.window.size)
     return env if goals is None else GoalConditioned(env, goals)
+
+
+def labels_for(run: Run, clip: Encoder) -> Labels:
+    """The frames that a run's surrogate starts from, or with exact scoring, those that set the reward's scale."""
+    count = run.labelling.first if run.scoring == "surrogate" else EXACT_SCALING_FRAMES
+    return first_labels(run.env, run.horizon is None, count, viewed(clip, run.view), run.window.exposed)
 
 
 def greedy(policy: BasePolicy) -> Policy:
@@ -72,64 +86,69 @@ class TrainingState:
     refits: list[Fidelity]
     labels: Labels | None
     model: dict[str, Array]
+    progress: list[tuple[int, float, float]] = field(default_factory=list)  # steps, true and inferred return
 
     def save(self, path: Path, run: Run) -> None:
-        notes = [asdict(run), self.stages, self.curve, [asdict(refit) for refit in self.refits]]
+        notes = [asdict(run), self.stages, self.curve, [asdict(refit) for refit in self.refits], self.progress]
         labels = vars(self.labels) if self.labels else {}
         files.write_arrays(path, self.model | labels | {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8)})
 
     @staticmethod
     def load(path: Path, run: Run) -> "TrainingState":
         arrays = files.read_arrays(path)
-        saved_run, stages, curve, refits = json.loads(arrays.pop("notes").tobytes())
+        saved_run, stages, curve, refits, *more = json.loads(arrays.pop("notes").tobytes())
         if Run(**saved_run) != run:
             raise InputError(f"{path} belongs to another run; delete it to start afresh")
         labels = Labels(arrays.pop("scenes"), arrays.pop("embeddings")) if "scenes" in arrays else None
-        return TrainingState(stages, list(map(tuple, curve)), [Fidelity(**refit) for refit in refits], labels, arrays)
+        fidelities, progress = [Fidelity(**refit) for refit in refits], [tuple(p) for part in more for p in part]
+        return TrainingState(stages, list(map(tuple, curve)), fidelities, labels, arrays, progress)
 
 
 class Learner:
-    def __init__(self, run: Run, clip: Encoder, first: Labels | None = None) -> None:
+    def __init__(self, run: Run, clip: Encoder, first: Labels | None = None, progress_points: int = 0) -> None:
+        """The policy is tried at the start and at `progress_points` evenly spaced times, for a curve."""
         task_env(run).close()  # bad input is refused before CLIP loads
         devices.choose()
-        self.run, self.clip = run, clip
-        self.scorers = [Scorer(clip, prompt) for prompt in run.prompts]
+        self.run, self.clip, self._progress_points = run, viewed(clip, run.view), progress_points
+        self.scorers = [Scorer(self.clip, prompt) for prompt in run.goals]
         self.goals = np.array([scorer.directions[0] for scorer in self.scorers]) if run.conditioned else None
         self.env = task_env(run, self.goals)
         self.surrogate: Surrogate | None = None
-        self.signal, self._level = 1.0, CONSTANT_REWARD
-        if run.reward == "inferred":
-            count = run.labelling.first if run.scoring == "surrogate" else EXACT_SCALING_FRAMES
-            first = first or first_labels(run.env, run.horizon is None, count, clip)
+        self._signals, self._levels = np.ones(1), np.full(1, CONSTANT_REWARD)
+        if run.is_scored:
+            first = first or labels_for(run, clip)
             scores = np.array([scorer(first.embeddings) for scorer in self.scorers])
-            self.signal, self._level = float(scores.std(axis=1).mean()), float(scores.mean())
-            if self.signal < 1e-7:
+            self._signals, self._levels = scores.std(axis=1), scores.mean(axis=1)
+            if self._signals.min() < 1e-7:
                 raise InputError(f"{run.env} looks the same whatever happens in it, so no prompt can be a reward")
             self._units = scene_units(self.env, first.scenes)
+        self.signal = float(self._signals.mean())
         self.state = TrainingState(0, [], [], first, {})
 
     def _fit(self) -> Surrogate:
         assert self.state.labels is not None
-        return Surrogate(self.state.labels, self._units, self.scorers, windowed=self.run.window.size > 1)
+        return Surrogate(self.state.labels, self._units, self.scorers, windowed=self.run.window.pooled > 1)
 
     def _single(self) -> gym.Env:
         env = task_env(self.run, self.goals)
-        return Witness(env, scenes=self.surrogate is not None) if self.run.reward == "inferred" else env
+        return Witness(env, scenes=self.surrogate is not None) if self.run.is_scored else env
 
-    def _offset_and_scale(self) -> tuple[float, float]:
-        """At a fixed horizon an offset changes nothing but drowns a signal that is a hundredth of it."""
-        return (0.0, self.run.scale) if self.run.horizon is None else (self._level, self.run.scale / self.signal)
+    def _offsets_and_scales(self) -> tuple[Array, Array]:
+        """For each goal. At a fixed horizon an offset changes nothing but drowns a signal that is a hundredth of it."""
+        if self.run.horizon is None:
+            return np.zeros_like(self._levels), np.full_like(self._signals, self.run.scale)
+        return self._levels, self.run.scale / self._signals
 
     def _stream(self, environments: int) -> RewardStream:
         extract = self.surrogate or exact_features(self.clip)
         stream = RewardStream(extract, self.scorers, self.run.window, environments)
-        stream.offset, stream.scale = self._offset_and_scale()
+        stream.offsets, stream.scales = self._offsets_and_scales()
         return stream
 
     def _rewarded(self, venv: VecEnv) -> VecEnv:
         """Replace the true reward, which the monitor inside keeps for the curve, by the one that the run names."""
         if self.run.reward == "constant":
-            offset, scale = self._offset_and_scale()
+            (offset,), (scale,) = self._offsets_and_scales()
             return _Constant(venv, scale * (CONSTANT_REWARD - offset))
         return venv if self.run.reward == "true" else VecInferredReward(venv, self._stream(venv.num_envs))
 
@@ -140,10 +159,40 @@ class Learner:
             seen.append(self.env.reset()[0] if terminated or truncated else observation)
         return np.array(seen)
 
+    def _input_scaling(self) -> tuple[Array, Array]:
+        """The mean and deviation of the policy's input.
+
+        Sentences' embeddings are nearly equal, so the goals are centred, and their differences scaled to length 1.
+        """
+        size = gym.spaces.flatdim(self.env.observation_space)
+        mean, deviation = np.zeros(size), np.ones(size)
+        if not is_pendulum(self.run.env):
+            seen = self._random_observations()
+            mean, deviation = seen.mean(axis=0), np.maximum(seen.std(axis=0), MIN_DEVIATION)
+        if self.goals is not None:
+            goal = slice(size - self.goals.shape[1], size)
+            mean[goal], deviation[goal] = self.goals.mean(axis=0), np.sqrt(self.goals.var(axis=0).sum()) or 1
+        return mean, deviation
+
+    def _inferred_return(self, env: gym.Env, episodes: list[Episode]) -> float:
+        """The mean return under the first goal, by the surrogate if there is one."""
+        scorer, window = self.scorers[0], self.run.window
+        if self.surrogate is None:
+            return self.run.scale * exact_return(env, episodes, scorer, window, self.clip, PROGRESS_FRAMES)[0].mean
+        windows = [past_windows(self.clip, self.surrogate(episode.scenes), window.pooled) for episode in episodes]
+        return self.run.scale * float(np.mean([scorer(one).sum() for one in windows]))
+
+    def _watch(self, policy: BasePolicy, steps: int) -> None:
+        """Add a point to the curve of progress."""
+        with task_env(self.run, None if self.goals is None else self.goals[:1]) as env:
+            episodes = [play(env, greedy(policy), seed) for seed in self.run.seeds(WATCHING, PROGRESS_EPISODES)]
+            inferred = self._inferred_return(env, episodes) if self.run.reward == "inferred" else np.nan
+        self.state.progress.append((steps, float(np.mean([episode.rewards.sum() for episode in episodes])), inferred))
+
     def _learn(self, stage: int) -> RlAlgorithm:
         run, state, kind = self.run, self.state.model, ALGORITHMS[self.run.algo]
         monitored = VecMonitor(DummyVecEnv([self._single] * kind.environments))
-        logged = kind.replay_steps + run.window.size - 1  # the oldest reward needs the rest of its window
+        logged = kind.replay_steps + run.window.pooled - 1  # the oldest reward needs the rest of its window
         log = SceneLog(monitored, logged, state) if self.surrogate and kind.replay_steps else None
         venv = self._rewarded(log or monitored)
         normaliser = None if is_pendulum(run.env) else VecNormalize(venv, norm_obs=False)
@@ -151,8 +200,8 @@ class Learner:
         model = algorithm.model
         if state:
             algorithm.restore(state)
-        elif normaliser:
-            algorithm.standardise(self._random_observations())
+        else:
+            algorithm.standardise(*self._input_scaling())
         if log:
             algorithm.relabel(log.rewards(self._stream(venv.num_envs)))
         if normaliser and state:
@@ -161,6 +210,8 @@ class Learner:
         def record(variables: dict[str, Any], _: dict[str, Any]) -> bool:
             ended = [info["episode"] for info in variables["infos"] if "episode" in info]
             self.state.curve += [(model.num_timesteps, float(e["r"]), int(e["l"])) for e in ended]
+            if len(self.state.progress) < self._progress_points * min(model.num_timesteps / run.steps, 1):
+                self._watch(model.policy, model.num_timesteps)
             return True
 
         remaining = round(STAGE_ENDS[stage] * run.steps) - model.num_timesteps
@@ -197,7 +248,7 @@ class Learner:
             first, self.state = self.state.labels, TrainingState.load(checkpoint, self.run)
             if first and self.state.labels and first.scenes.shape[1] != self.state.labels.scenes.shape[1]:
                 raise InputError(f"{checkpoint} holds other scenes than {self.run.env} has; delete it to start afresh")
-        if self.run.reward == "inferred" and self.run.scoring == "surrogate":
+        if self.run.is_scored and self.run.scoring == "surrogate":
             self.surrogate = self._fit()
         for stage in progress.shown(
             range(self.state.stages, len(STAGE_ENDS)), f"training on the {self.run.reward} reward"
@@ -209,4 +260,6 @@ class Learner:
                 self.state.stages = stage + 1
                 if checkpoint:
                     self.state.save(checkpoint, self.run)
+        if self._progress_points:
+            self._watch(algorithm.model.policy, algorithm.model.num_timesteps)
         return algorithm.model.policy

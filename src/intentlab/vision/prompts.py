@@ -1,20 +1,39 @@
 """From a sentence to a reward on embeddings."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.settings.rewards import Prompt
+from intentlab.errors import InputError
+from intentlab.settings.rewards import DEFAULT_MODEL, Prompt, Reward, agreed, as_prompt
+from intentlab.vision.clip import Clip
 from intentlab.vision.protocol import Encoder, unit
+from intentlab.vision.registry import load_encoder
 
 TEMPLATES = ("{}", "a picture of {}", "a 3D render of {}", "a simple drawing of {}")
 CONSTANT_REWARD = 0.27  # a typical cosine, so that the control has a prompt's offset and none of its content
 
 
-def as_prompts(prompts: str | Prompt | Sequence[str | Prompt]) -> list[Prompt]:
-    listed = [prompts] if isinstance(prompts, str | Prompt) else prompts
-    return [Prompt(prompt) if isinstance(prompt, str) else prompt for prompt in listed]
+PromptLike = str | Prompt | Reward | Path  # a string is always a sentence, and a path is a reward file
+
+
+def as_prompts(prompts: PromptLike | Sequence[PromptLike]) -> list[Prompt | Reward]:
+    return [as_prompt(prompt) for prompt in ([prompts] if isinstance(prompts, PromptLike) else prompts)]
+
+
+def encoder_name(clip: str | Encoder) -> str:
+    """The name under which a reward records its encoder."""
+    if isinstance(clip, str):
+        return clip
+    return clip.model if isinstance(clip, Clip) else load_encoder(clip).identity
+
+
+def encoder_for(prompts: Sequence[Prompt | Reward | None], clip: str | Encoder | None) -> Encoder:
+    """The encoder that the rewards among the prompts were found with, or else `clip`, or else the default."""
+    name = agreed(prompts, "clip", clip and encoder_name(clip))
+    return load_encoder(clip or name or DEFAULT_MODEL)
 
 
 def phrased(sentences: Sequence[str], templates: Sequence[str]) -> list[str]:
@@ -34,20 +53,39 @@ def goal_baseline(to_goal: Array, to_baseline: Array, between: float, strength: 
     return 1 - 0.5 * (along + (1 - strength) ** 2 * (2 - 2 * to_goal - along))
 
 
-def _pooled(encoder: Encoder, window: Array) -> Array:
+def pooled(encoder: Encoder, window: Array) -> Array:
+    """One embedding (d,) for those of a window of frames (t, d)."""
     return window[0] if len(window) == 1 else encoder.pool(window)
+
+
+def reward_direction(encoder: Encoder, reward: Reward) -> Array:
+    """The vector (d,) whose product with an embedding is the reward, less its offset."""
+    embedded = dict(zip(reward.sentences, directions(encoder.texts, reward.sentences, TEMPLATES[:1]), strict=True))
+    total = sum(one.weight * (embedded[one.text] - embedded.get(one.contrast or "", 0)) for one in reward.objectives)
+    if len(reward.fitted) not in (0, size := np.size(total)):
+        raise InputError(f"the fitted direction has {len(reward.fitted)} numbers, and {reward.clip} gives {size}")
+    if not (total := total + np.array(reward.fitted or 0)).any():
+        raise InputError(f"the objectives of {reward.label!r} cancel, so it is the same for every frame")
+    return total
 
 
 class Scorer:
     """A prompt's reward, as a function of an embedding's cosines with the prompt's `directions` (m, d)."""
 
-    def __init__(self, encoder: Encoder, prompt: Prompt) -> None:
+    def __init__(self, encoder: Encoder, prompt: Prompt | Reward) -> None:
         self.prompt, self._encoder = prompt, encoder
-        self.directions = directions(encoder.texts, prompt.sentences, TEMPLATES if prompt.templates else TEMPLATES[:1])
+        if isinstance(prompt, Reward):
+            self._length = float(np.linalg.norm(direction := reward_direction(encoder, prompt)))
+            self.directions = direction[None] / self._length
+        else:
+            templates = TEMPLATES if prompt.templates else TEMPLATES[:1]
+            self.directions = directions(encoder.texts, prompt.sentences, templates)
 
     def __call__(self, embeddings: Array) -> Array:
         """Unit embeddings (..., d) to rewards (...)."""
         cosines = embeddings @ self.directions.T
+        if isinstance(self.prompt, Reward):
+            return self._length * cosines[..., 0] + self.prompt.offset
         if self.prompt.contrast is not None:
             return cosines[..., 0] - cosines[..., 1]
         if self.prompt.baseline is not None:
@@ -57,10 +95,10 @@ class Scorer:
 
     def of_window(self, window: Array) -> float:
         """The reward of a window of frames, from their embeddings (t, d), the oldest first."""
-        return float(self(_pooled(self._encoder, window)))
+        return float(self(pooled(self._encoder, window)))
 
 
 def past_windows(encoder: Encoder, embeddings: Array, size: int) -> Array:
     """For one episode's frames (t, d), the embedding of each frame together with up to `size` − 1 before it."""
     ends = range(1, len(embeddings) + 1)
-    return np.array([_pooled(encoder, embeddings[max(end - size, 0) : end]) for end in ends], np.float64)
+    return np.array([pooled(encoder, embeddings[max(end - size, 0) : end]) for end in ends], np.float64)

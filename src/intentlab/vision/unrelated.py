@@ -1,5 +1,9 @@
 """Sentences about nothing in any environment. A prompt has to do better than these."""
 
+from dataclasses import replace
+
+from intentlab.settings.rewards import Objective, Prompt, Reward
+
 BANK = (
     "a slice of lemon cake",
     "a crowded railway station",
@@ -66,3 +70,26 @@ BANK = (
     "a cave with stalactites",
     "a tin of sardines",
 )
+STRIDE = 7  # between the sentences of one prompt; it shares no factor with the bank's size
+
+
+def unrelated(prompt: Prompt | Reward, number: int) -> Prompt | Reward:
+    """One of the unrelated prompts that are scored in the same way as `prompt`.
+
+    For a reward that `find` made, those are what the same search found among unrelated sentences. Otherwise each
+    sentence is swapped for one of the bank, except for a baseline.
+    """
+    if isinstance(prompt, Reward) and prompt.unrelated:
+        return replace(prompt, **vars(prompt.unrelated[number % len(prompt.unrelated)]), fitted=(), unrelated=())
+    bank = [text for text in BANK if text != getattr(prompt, "baseline", None)]
+    swap = {text: bank[(number + STRIDE * at) % len(bank)] for at, text in enumerate(prompt.sentences)}
+    if isinstance(prompt, Prompt):
+        return replace(prompt, text=swap[prompt.text], contrast=prompt.contrast and swap[prompt.contrast])
+    objectives = [Objective(swap[o.text], o.contrast and swap[o.contrast], o.weight) for o in prompt.objectives]
+    return replace(prompt, objectives=tuple(objectives), fitted=())
+
+
+def bank_for(prompt: Prompt | Reward) -> list[Prompt | Reward]:
+    """All of those unrelated prompts."""
+    count = len(getattr(prompt, "unrelated", ())) or len(BANK)
+    return list(dict.fromkeys(unrelated(prompt, number) for number in range(count)))

@@ -8,7 +8,8 @@ from intentlab.goals.names import TEXT, check_distinct, check_goal, sentence
 from intentlab.plugins import load_plugins
 from intentlab.settings.params import Params
 from intentlab.tasks.plans import LOOKS
-from intentlab.training.experiments import runs_of
+from intentlab.training.experiments import runs_of, trial_runs
+from intentlab.training.spec import Run
 from intentlab.vision.prompts import phrased
 from intentlab.vision.registry import check_encoder
 
@@ -38,34 +39,47 @@ def _check_goals(p: Params) -> list[str]:
     return [sentence(goal) for goal in goals if goal.startswith((TEXT, LOOKS))]
 
 
-def _check_environments(p: Params) -> None:
-    """Those outside the paper are made once. The paper's are known, and checking them imports nothing."""
-    for name in set(map(names.canonical, p.environments)) - set(names.GYMNASIUM_IDS):
-        from intentlab.envs.make import make_state_env
-
-        make_state_env(name).close()
+def _checked_runs(p: Params) -> list[Run]:
+    runs = [run for trial in p.behaviours for run, _ in trial_runs(trial, p.training)]
     for study in p.studies:
-        if study.name in RESERVED:
+        if study.name in RESERVED or (study.name == "reached" and p.behaviours):
             raise InputError(f"the name {study.name!r} is taken; give the study another")
         count = sum(len(goal.algos) * (1 if study.tried_on else len(goal.prompts)) for goal in study.goals)
         if count * len(study.windows) * len(study.seeds or p.training.seeds) > MAX_RUNS:
             raise InputError(f"the study {study.name} has over {MAX_RUNS} runs, which is the limit")
-        for run in runs_of(study, p.training):
-            if run.env not in names.GYMNASIUM_IDS or (run.algo != "ppo" and run.env not in names.ICONS):
-                from intentlab.training.learner import task_env
+        runs += runs_of(study, p.training)
+    return runs
 
-                task_env(run).close()
+
+def _is_known(env: str, truth: str | None) -> bool:
+    """Whether an environment and its truth are the paper's, so that checking them needs no import."""
+    return env in names.GYMNASIUM_IDS and (truth is None or names.BEHAVIOUR_ENVS.get(truth) == env)
+
+
+def _check_environments(p: Params, runs: list[Run]) -> None:
+    for env, truth in {(names.canonical(audit.env), audit.truth) for audit in p.audits}:
+        if not _is_known(env, truth):
+            from intentlab.envs.make import make_state_env
+
+            make_state_env(env, truth=truth).close()
+    for run in runs:
+        if not _is_known(run.env, run.truth) or run.algo not in ("ppo", "dqn" if run.env in names.ICONS else "sac"):
+            from intentlab.training.learner import task_env
+
+            task_env(run).close()
 
 
 def check_params(p: Params) -> None:
     """Load the study's plug-ins, and check its goals, environments and sentences."""
     try:
         load_plugins(p.plugins)
-        check_encoder(p.words.clip.model, phrased(_check_goals(p), TEMPLATES))
-        _check_environments(p)
-        prompts = [prompt for audit in p.audits for prompt in audit.prompts]
-        prompts += [prompt for study in p.studies for goal in study.goals for prompt in goal.prompts]
-        prompts += [study.tried_on for study in p.studies if study.tried_on]
-        check_encoder(p.clip.model, [text for prompt in prompts for text in prompt.sentences])
+        sentences = {p.clip.model: []} | {p.words.clip.model: phrased(_check_goals(p), TEMPLATES)}
+        _check_environments(p, runs := _checked_runs(p))
+        scored = [(audit.source, audit.prompts) for audit in p.audits]
+        scored += [(run.source, (*run.prompts, *filter(None, [run.tried_on]))) for run in runs]
+        for source, prompts in scored:
+            sentences.setdefault(source.clip or p.clip.model, []).extend(s for one in prompts for s in one.sentences)
+        for model, own in sentences.items():
+            check_encoder(model, own)
     except InputError as error:
         raise InputError(f"params.yaml: {error}") from error

@@ -3,5 +3,6 @@
 from intentlab.training.algorithms.base import RlAlgorithm
 from intentlab.training.algorithms.dqn import Dqn
 from intentlab.training.algorithms.ppo import Ppo
+from intentlab.training.algorithms.sac import Sac
 
-ALGORITHMS: dict[str, type[RlAlgorithm]] = {"ppo": Ppo, "dqn": Dqn}
+ALGORITHMS: dict[str, type[RlAlgorithm]] = {"ppo": Ppo, "dqn": Dqn, "sac": Sac}

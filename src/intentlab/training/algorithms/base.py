@@ -16,8 +16,6 @@ from intentlab.arrays import Array
 from intentlab.envs.names import ICONS
 from intentlab.training.spec import Run
 
-MIN_DEVIATION = 0.3  # so that what random play hardly varies is not blown up
-
 
 class Standardise(BaseFeaturesExtractor):
     """Scales observations by fixed statistics, which are thereby saved with the policy."""
@@ -77,29 +75,32 @@ class RlAlgorithm(ABC):
         """Return an action with the noise that training adds. A DQN's own policy object would add none."""
         return self.model.predict(observation, deterministic=False)[0]
 
-    def standardise(self, observations: Array) -> None:
-        """Have the policy scale its input by the mean and deviation of `observations`."""
+    def standardise(self, mean: Array, deviation: Array) -> None:
+        """Have the policy subtract `mean` from its input, and divide it by `deviation`."""
         for module in self.model.policy.modules():
             if isinstance(module, Standardise):
-                module.mean[:] = torch.as_tensor(observations.mean(axis=0))
-                module.deviation[:] = torch.as_tensor(np.maximum(observations.std(axis=0), MIN_DEVIATION))
+                module.mean[:], module.deviation[:] = torch.as_tensor(mean), torch.as_tensor(deviation)
 
     def relabel(self, rewards: Array) -> None:
         """Replace the latest rewards in the replay buffer by `rewards` (steps, environments), oldest first."""
         raise NotImplementedError(f"{type(self).__name__} has no replay buffer")
 
+    def _optimisers(self) -> dict[str, torch.optim.Optimizer]:
+        return {"optimiser": self.model.policy.optimizer}
+
     def snapshot(self) -> dict[str, Array]:
         """Return all that learning carries from one stage to the next."""
         policy = self.model.policy
         state = {f"policy/{name}": tensor.numpy() for name, tensor in policy.state_dict().items()}
-        for index, moments in policy.optimizer.state_dict()["state"].items():
-            state |= {f"optimiser/{index}/{name}": tensor.numpy() for name, tensor in moments.items()}
+        for kind, optimiser in self._optimisers().items():
+            for index, moments in optimiser.state_dict()["state"].items():
+                state |= {f"{kind}/{index}/{name}": tensor.numpy() for name, tensor in moments.items()}
         return state | {"steps": np.array([self.model.num_timesteps])}
 
     def restore(self, state: dict[str, Array]) -> None:
-        policy = self.model.policy
-        policy.load_state_dict(_under("policy/", state))
-        optimiser = policy.optimizer.state_dict()
-        moments = {index: _under(f"optimiser/{index}/", state) for index in optimiser["param_groups"][0]["params"]}
-        policy.optimizer.load_state_dict(optimiser | {"state": {i: m for i, m in moments.items() if m}})
+        self.model.policy.load_state_dict(_under("policy/", state))
+        for kind, optimiser in self._optimisers().items():
+            fresh = optimiser.state_dict()
+            moments = {index: _under(f"{kind}/{index}/", state) for index in fresh["param_groups"][0]["params"]}
+            optimiser.load_state_dict(fresh | {"state": {i: m for i, m in moments.items() if m}})
         self.model.num_timesteps = int(state["steps"][0])

@@ -28,11 +28,11 @@ class Ppo(RlAlgorithm):
     def _build(self, **common: Any) -> PPO:
         common |= {"policy_kwargs": dict(self.policy_settings), "batch_size": 256}
         if not is_pendulum(self._run.env):
-            return PPO(n_steps=256, **common)
+            return PPO(n_steps=256, gamma=self._run.discount or 0.99, **common)
         return PPO(
             n_steps=32,
             n_epochs=20,
-            gamma=0.98,
+            gamma=self._run.discount or 0.98,
             gae_lambda=0.8,
             learning_rate=self._schedule(1e-3, 0),
             clip_range=self._schedule(0.2, 0),

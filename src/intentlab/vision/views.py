@@ -1,0 +1,62 @@
+"""What is done to frames before a model sees them: crops, masks and long exposures."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.settings.rewards import Box, View
+from intentlab.vision.batches import BatchedEncoder
+from intentlab.vision.protocol import Encoder
+
+T = TypeVar("T")
+EXPOSURE_FRAMES = 8
+
+
+def _pixels(box: Box, frame: Array) -> tuple[slice, slice]:
+    """The rows and columns that a box touches, of which there is always one."""
+    left, top, right, bottom = np.round(np.multiply(box, frame.shape[1::-1] * 2), 6)
+    return slice(int(top), int(np.ceil(bottom))), slice(int(left), int(np.ceil(right)))
+
+
+def in_view(frame: Array, view: View) -> Array:
+    """The frame, masked and then cropped. A mask takes the median colour of what the masks leave."""
+    if view.masks:
+        hidden = np.zeros(frame.shape[:2], bool)
+        for mask in view.masks:
+            hidden[_pixels(mask, frame)] = True
+        left = frame[~hidden]
+        colour = np.median(left[:: len(left) // 4096 + 1], axis=0) if len(left) else 0
+        frame = np.where(hidden[..., None], np.uint8(colour), frame)
+    return frame[_pixels(view.crop, frame)] if view.crop else frame
+
+
+class _Viewed(BatchedEncoder):
+    def __init__(self, encoder: Encoder, view: View) -> None:
+        self.identity, self._encoder, self._view = encoder.identity, encoder, view
+
+    def _frames(self, batch: list[Array]) -> Array:
+        assert isinstance(self._encoder, BatchedEncoder)
+        return self._encoder._frames([in_view(frame, self._view) for frame in batch])
+
+    def _texts(self, batch: list[str]) -> Array:
+        return self._encoder.texts(batch)
+
+    def pool(self, window: Array) -> Array:
+        return self._encoder.pool(window)
+
+
+def viewed(encoder: Encoder, view: View) -> Encoder:
+    """An encoder that sees only that view of each frame."""
+    return encoder if view == View() else _Viewed(encoder, view)
+
+
+def exposure_members(steps: Sequence[T]) -> list[T]:
+    """The evenly spaced steps of a window that go into its exposure. The last is always among them."""
+    return list(steps)[:: -((len(steps) - 1) // EXPOSURE_FRAMES + 1)][::-1]
+
+
+def exposure(frames: Sequence[Array]) -> Array:
+    """The mean of the frames' pixels, in which whatever moved is blurred."""
+    return np.asarray(np.mean(frames, axis=0, dtype=np.float32).round(), np.uint8)
