@@ -31,15 +31,22 @@ from intentlab.vision.video import write_image, write_video
 
 SENTENCES = Path(__file__).parents[1] / "examples" / "sentences"
 SIGLIP2 = "ViT-B-16-SigLIP2/webli"
+
+
+def energy(observations: np.ndarray, _: np.ndarray) -> np.ndarray:
+    """MountainCar's own reward is −1 until the goal, which tells a search next to nothing."""
+    return np.sin(3 * observations[:, 0]) + 600 * observations[:, 1] ** 2
+
+
 SEARCHES: dict[str, dict] = {
     **{name: {"truth": name, "clip": SIGLIP2} for name in ("fire", "water", "umbrella")},
     "walk": {"truth": "walk", "exposure": 32, "terminate": True, "frames": 300},
     "spin": {"truth": "spin", "exposure": 8, "frames": 300},
     "pendulum": {"view": View((0.25, 0.25, 0.75, 0.75), ((0.38, 0.38, 0.62, 0.62),)), "frames": 300},
-    "mountain_car": {"truth": lambda observations, _: np.sin(3 * observations[:, 0]), "frames": 300},
+    "mountain_car": {"truth": energy, "exposure": 8, "frames": 300},
 }
 ENVS = BEHAVIOUR_ENVS | {"pendulum": "Pendulum-v1", "mountain_car": "MountainCar-v0"}
-TRAINING: dict[str, dict] = {"pendulum": {"algo": "sac", "steps": 16_000}, "mountain_car": {}}
+TRAINING: dict[str, dict] = {"pendulum": {"algo": "sac", "steps": 12_000}, "mountain_car": {}}
 OUTSIDE_THE_BANK = [
     "a bowl of soup",
     "a tropical beach",
