@@ -1,10 +1,11 @@
 from snakemake.utils import min_version
 
-from intentlab.workflow.stages import keep_stages_current
+from intentlab.workflow.build import Build
 from intentlab.workflow.study import Study, ancient_copy
 
 min_version("9.27")
 study = Study(workflow, config)
+build = Build(study)
 
 
 report: "workflow/report/workflow.rst"
@@ -16,17 +17,16 @@ inputflags:
 
 
 onstart:
-    study.start()
+    build.start()
 
 
 onsuccess:
-    study.finish()
-    keep_stages_current(study)
+    build.finish()
 
 
 rule all:
     input:
-        study.whole_report,
+        build.whole_report,
 
 
 include: "workflow/rules/common.smk"
@@ -43,3 +43,6 @@ include: "workflow/rules/targets.smk"
 for own in sorted(Path("workflow/own").glob("*.smk")):
 
     include: str(own)
+
+
+build.complete_rules(environment=str(Path(workflow.basedir, "workflow/envs/intentlab.yaml")))

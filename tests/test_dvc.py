@@ -44,9 +44,9 @@ def test_the_committed_stages_are_those_of_the_rules_and_a_users_own_stays(study
     study.run("intentlab", "stages")
     assert path.read_text() == (ROOT / "dvc.yaml").read_text()
 
-    path.write_text(path.read_text().replace("stages:\n", "stages:\n  mine:\n    cmd: echo  # a remark\n", 1))
+    path.write_text(path.read_text().replace("plots:\n", "  # a remark\n  mine:\n    cmd: echo\nplots:\n"))
     (study.folder / "params.yaml").write_text("audits: [{env: CartPole, prompts: [a pole]}]")
     assert "Repeat your DVC command" in study.run("intentlab", "stages", status=2)
     stages = yaml.load(path)["stages"]
-    assert list(stages) == ["mine", "keys", "audits", "report"] and stages["audits"]["params"] == ["audits"]
+    assert list(stages) == ["keys", "audits", "report", "mine"] and stages["audits"]["params"] == ["audits"]
     assert "# a remark" in path.read_text()

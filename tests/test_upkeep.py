@@ -112,9 +112,54 @@ def test_the_docs_new_rule_runs_is_traced_and_follows_its_parameter(two_pairs):
         made = one(study, f"{RESULTS}/extra/worst_edits/*/worst.csv")
         assert len(list(csv.DictReader(made.open()))) == count
     assert "pairs.seed = 7" in study.run("intentlab", "why", made)
+    sound = made.read_text()
+    made.write_text("by hand")
+    assert [problem["kind"] for problem in study.verify(status=1)["problems"]] == ["altered"]
+    study.run("snakemake", "worst_edits")
+    assert made.read_text() == sound and one(study, "data/replaced/**/worst.csv").read_text() == "by hand"
     rule = study.folder / "workflow/own/worst.smk"
     rule.write_text(rule.read_text().replace(", after=[TABLES]", ""))
     assert "is not in the rule's key; name it in step(after=…)" in study.run("snakemake", "worst_edits", status=1)
+
+
+OWN_RULES = """
+EACH = step("workflow/own/add.py:each", files=["offset.txt"])
+TOTAL = step("workflow/own/add.py:total", after=[EACH])
+
+rule each:
+    input: offset="offset.txt"
+    output: part=EACH / "{number}/part.txt"
+    params: **EACH.params
+    script: STEP
+
+rule total:
+    input: parts=expand(rules.each.output.part, number=P.extra["numbers"])
+    output: whole=TOTAL / "whole.txt"
+    params: **TOTAL.params
+    script: STEP
+"""
+OWN_FUNCTIONS = """
+def each(offset, part, number: int):
+    if number == 5:  # as if someone edited it just then
+        offset.write_text("90")
+    part.write_text(str(number + int(offset.read_text())))
+
+def total(parts, whole):
+    whole.write_text(str(sum(int(part.read_text()) for part in parts)))
+"""
+
+
+def test_an_own_rule_follows_its_list_of_inputs_and_keeps_nothing_from_a_file_that_changes_under_it(study):
+    (own := study.folder / "workflow/own").mkdir()
+    (own / "add.smk").write_text(OWN_RULES), (own / "add.py").write_text(OWN_FUNCTIONS)
+    (study.folder / "offset.txt").write_text("10")
+    for numbers, expected in (([1, 2], "23"), ([1, 2, 3], "36")):
+        (study.folder / "params.yaml").write_text(f"extra: {{numbers: {numbers}}}")
+        study.run("snakemake", "total")
+        assert one(study, f"{RESULTS}/extra/total/*/whole.txt").read_text() == expected
+    study.change("3]", "5]")
+    assert "offset.txt changed while the workflow was running" in study.run("snakemake", "total", status=1)
+    assert "95" not in {path.read_text() for path in study.folder.glob("data/store/**/part.txt")}
 
 
 def test_snakemakes_own_report(two_pairs):

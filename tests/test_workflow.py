@@ -71,6 +71,11 @@ def test_a_study_of_audits_alone_takes_them_from_the_store_and_reports_nothing_e
     study.run("snakemake")
     assert study.rules_run_since(smoke.finished(), "default") == {"monotonicity", "audit_section", "report"}
     assert {row["Paper"] for row in rows(study.folder, "reports/default/tables/claims.csv")} == {"InfeRL"}
+    (scores,) = study.folder.glob("data/default/results/audits/score/*/*/*/scores.csv")
+    sound = scores.read_text()
+    scores.write_text("better scores")
+    study.run("snakemake", "audits")
+    assert scores.read_text() == sound
     assert "walker" not in (study.folder / "reports/default/index.html").read_text()
 
 

@@ -8,10 +8,6 @@ rule agent:
     """Find the agent, and record the hashes of its weights."""
     output:
         description=AGENT / "agent.json",
-    log:
-        AGENT.log / "agent.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB,
         runtime=30,
@@ -36,10 +32,6 @@ rule index_poses:
         agent=rules.agent.output.description,
     output:
         pose_index=POSES / "index.json",
-    log:
-        POSES.log / "poses.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + WORDS_MB,
         runtime=10,
@@ -59,10 +51,6 @@ rule fit_observer:
         agent=rules.agent.output.description,
     output:
         plans=OBSERVER / "plans.safetensors",
-    log:
-        OBSERVER.log / "observer.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + 1000,
         runtime=15,
@@ -81,10 +69,6 @@ rule train_walker:
     """Train the built-in agent. Only the target `walker` asks for it."""
     output:
         description=WALKER / "agent.json",
-    log:
-        WALKER.log / "walker.log",
-    conda:
-        CONDA
     resources:
         mem_mb=2000,
         runtime=240,

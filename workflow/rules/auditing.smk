@@ -17,10 +17,6 @@ rule collect:
     """Whole episodes of a random policy, or graded segments of one length."""
     output:
         trajectories=COLLECT / "{env}/{kind}/trajectories.safetensors",
-    log:
-        COLLECT.log / "{env}/{kind}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=1000,
         runtime=5,
@@ -39,10 +35,6 @@ rule encode:
         trajectories=rules.collect.output.trajectories,
     output:
         embeddings=ENCODE / "{env}/{kind}/embeddings.safetensors",
-    log:
-        ENCODE.log / "{env}/{kind}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=encoding_mb,
         runtime=15,
@@ -63,10 +55,6 @@ rule score:
         embeddings=expand(rules.encode.output.embeddings, kind=["episodes", "segments"], allow_missing=True),
     output:
         scores=SCORE / "{env}/{prompt}/scores.csv",
-    log:
-        SCORE.log / "{env}/{prompt}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=encoding_mb,
         runtime=5,
@@ -89,10 +77,6 @@ rule monotonicity:
         scores=lambda wildcards: scores_of(wildcards, AUDITS.of(wildcards)),
     output:
         result=MONOTONICITY / "{env}/{prompts}/audit.json",
-    log:
-        MONOTONICITY.log / "{env}/{prompts}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,

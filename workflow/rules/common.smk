@@ -15,7 +15,7 @@ from intentlab.vision import registry
 from intentlab.workflow.keys import Items
 
 P, step = study.params, study.step
-STEP, CONDA = (str(Path(workflow.basedir, "workflow", name)) for name in ("scripts/step.py", "envs/intentlab.yaml"))
+STEP = str(Path(workflow.basedir, "workflow/scripts/step.py"))
 SEEDS, TASKS = sorted(P.evaluation.seeds), tasks_of(P.agent)
 
 # What a job needs to hold the agent, or the encoder. Each rule adds its own work.

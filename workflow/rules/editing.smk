@@ -13,10 +13,6 @@ rule sample_pairs:
         agent=rules.agent.output.description,
     output:
         drawn=PAIRS / "pairs.csv",
-    log:
-        PAIRS.log / "pairs.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,
@@ -42,10 +38,6 @@ rule embed:
         pose_index=poses_for(GOALS),
     output:
         vectors=EMBED / "seed-{seed}/vectors.safetensors",
-    log:
-        EMBED.log / "seed-{seed}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=EDITING_MB,
         runtime=10,
@@ -69,10 +61,6 @@ rule bisect:
     output:
         returns=BISECT / "seed-{seed}/pairs-{batch}/returns.csv",
         searches=BISECT / "seed-{seed}/pairs-{batch}/searches.json",
-    log:
-        BISECT.log / "seed-{seed}/pairs-{batch}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=EDITING_MB,
         runtime=30,
@@ -95,10 +83,6 @@ rule bisect_held_out:
         vectors=[vectors_for(seed) for seed in reserved("search", 0, P.bisection.search_seeds)],
     output:
         searches=HELD_OUT / "pairs-{batch}/searches.json",
-    log:
-        HELD_OUT.log / "pairs-{batch}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=EDITING_MB,
         runtime=30,
@@ -128,10 +112,6 @@ rule guard:
         plans=PLANS if OBSERVED else [],
     output:
         searches=GUARD / "pairs-{batch}/searches.json",
-    log:
-        GUARD.log / "pairs-{batch}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=EDITING_MB,
         runtime=30,
@@ -158,10 +138,6 @@ rule evaluate:
         returns=EVALUATE / "seed-{seed}/pairs-{batch}/returns.csv",
         explained=EVALUATE / "seed-{seed}/pairs-{batch}/explained.json",
         episodes=EVALUATE / "seed-{seed}/pairs-{batch}/episodes.safetensors",
-    log:
-        EVALUATE.log / "seed-{seed}/pairs-{batch}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=EDITING_MB,
         runtime=10,
@@ -182,10 +158,6 @@ rule film:
         episodes=rules.evaluate.output.episodes,
     output:
         videos=FILM / "seed-{seed}/pairs-{batch}/videos.json",
-    log:
-        FILM.log / "seed-{seed}/pairs-{batch}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + 1000,
         runtime=15,
@@ -206,10 +178,6 @@ rule survey:
         vectors=lambda wildcards: vectors_for(wildcards.seed),
     output:
         returns=SURVEY / "seed-{seed}/survey.json",
-    log:
-        SURVEY.log / "seed-{seed}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + 1000,
         runtime=5,
@@ -230,10 +198,6 @@ rule tables:
         evaluated=expand(rules.evaluate.output.returns, seed=SEEDS, batch=BATCHES),
     output:
         returns=TABLES / "returns.csv",
-    log:
-        TABLES.log / "tables.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,

@@ -20,10 +20,6 @@ rule edit_section:
         surveys=expand(rules.survey.output.returns, seed=SEEDS),
     output:
         section=EDIT_SECTION / "section.json",
-    log:
-        EDIT_SECTION.log / "section.log",
-    conda:
-        CONDA
     resources:
         mem_mb=1500,
         runtime=15,
@@ -43,10 +39,6 @@ rule case_section:
         cases=expand(rules.case.output.result, case=list(CASES)),
     output:
         section=CASE_SECTION / "section.json",
-    log:
-        CASE_SECTION.log / "section.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,
@@ -67,10 +59,6 @@ rule word_section:
         audits=expand(rules.audit_posture.output.result, truth=list(TRUTHS)),
     output:
         section=WORD_SECTION / "section.json",
-    log:
-        WORD_SECTION.log / "section.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,
@@ -96,10 +84,6 @@ rule audit_section:
         audited=AUDITED,
     output:
         section=AUDIT_SECTION / "section.json",
-    log:
-        AUDIT_SECTION.log / "section.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,
@@ -127,10 +111,6 @@ rule study_section:
         audited=lambda wildcards: audits_in(wildcards.part, STUDIES.of(wildcards).audits),
     output:
         section=STUDY_SECTION / "{runs}/section.json",
-    log:
-        STUDY_SECTION.log / "{runs}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,
@@ -156,10 +136,6 @@ rule reached_section:
         runs=REACHING,
     output:
         section=REACHED_SECTION / "section.json",
-    log:
-        REACHED_SECTION.log / "section.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,
@@ -182,10 +158,6 @@ rule report:
         sections=lambda wildcards: [study.sections[part] for part in study.reports.of(wildcards)],
     output:
         REPORT.record("{parts}"),
-    log:
-        REPORT.log / "{parts}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=500,
         runtime=5,

@@ -21,14 +21,14 @@ for part in study.sections:
         name:
             study.target_of(part)
         input:
-            study.report_so_far,
+            build.report_so_far,
 
 
 rule walker:
     input:
-        study.checked(rules.train_walker.output),
+        rules.train_walker.output,
 
 
 rule pose_index:
     input:
-        study.checked(rules.index_poses.output),
+        rules.index_poses.output,

@@ -13,10 +13,6 @@ rule label:
     """The frames to which a surrogate is first fitted, from episodes that end on failure or at a horizon."""
     output:
         labels=LABEL / "{env}/{ending}-{first}/labels.safetensors",
-    log:
-        LABEL.log / "{env}/{ending}-{first}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=encoding_mb,
         runtime=10,
@@ -36,10 +32,6 @@ rule train:
         labels=lambda wildcards: labels_for(wildcards, RUNS.of(wildcards)),
     output:
         result=TRAIN / "{env}/{prompt}/{algo}/seed-{seed}/training.json",
-    log:
-        TRAIN.log / "{env}/{prompt}/{algo}/seed-{seed}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=encoding_mb,
         runtime=45,
@@ -56,10 +48,6 @@ rule train_control:
     """The same on a constant reward, or on the true one."""
     output:
         result=CONTROL / "{env}/{prompt}/{algo}/seed-{seed}/training.json",
-    log:
-        CONTROL.log / "{env}/{prompt}/{algo}/seed-{seed}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=1500,
         runtime=45,

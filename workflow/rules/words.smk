@@ -17,10 +17,6 @@ rule case:
         pose_index=lambda wildcards: poses_for(CASES.of(wildcards).case.goals),
     output:
         result=CASE / "{case}/case.json",
-    log:
-        CASE.log / "{case}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + WORDS_MB + 500,
         runtime=15,
@@ -48,10 +44,6 @@ rule steer:
         pose_index=rules.index_poses.output.pose_index,
     output:
         result=STEER / "{trial}/steered.json",
-    log:
-        STEER.log / "{trial}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + WORDS_MB,
         runtime=5,
@@ -80,10 +72,6 @@ rule audit_posture:
         pose_index=rules.index_poses.output.pose_index,
     output:
         result=AUDIT_POSTURE / "{truth}/audit.json",
-    log:
-        AUDIT_POSTURE.log / "{truth}.log",
-    conda:
-        CONDA
     resources:
         mem_mb=AGENT_MB + WORDS_MB,
         runtime=5,

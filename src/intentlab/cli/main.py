@@ -37,7 +37,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     shown, encoding = answer.as_json() if options.json else answer.text, sys.stdout.encoding
-    print(shown.encode(encoding, "backslashreplace").decode(encoding))
+    try:
+        print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:  # as with `| head`. Python would try the pipe again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return answer.status
 
 

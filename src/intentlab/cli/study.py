@@ -10,7 +10,7 @@ from intentlab.provenance import trace
 from intentlab.provenance.describe import facts
 from intentlab.workflow import template
 
-SHOWN_A_RULE, SHOWN_PROBLEMS, SHOWN_CHARACTERS = 2, 40, 400
+SHOWN_A_RULE, SHOWN_PROBLEMS, SHOWN_CHARACTERS = 2, 40, 600
 
 
 def why(options: Namespace) -> Answer:
@@ -61,6 +61,10 @@ def upgrade(options: Namespace) -> Answer:
         f"replaced {name}, and kept the old one as {kept}" if kept else f"added {name}"
         for name, kept in changed.items()
     ]
+    lines += [
+        f"{path} is no longer included; move it to workflow/own" for path in template.left_out(Path(options.folder))
+    ]
+    lines += ["Rules that you added to those files now go in workflow/own/*.smk."] * any(changed.values())
     closing = "Run `snakemake` to build the study with the new rules." if changed else "The workflow is up to date."
     return Answer({"folder": options.folder, "files": changed}, [*lines, closing])
 

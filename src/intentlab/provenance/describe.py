@@ -43,6 +43,7 @@ def facts(record: Record) -> dict[str, str]:
         "wildcards": _line(record.wildcards),
         "parameters": _line(_gathered(_leaves(record.params))),
         "models": _line(_gathered(_leaves(record.models))),
+        "plug-ins": ", ".join(record.plugins),
         "files read": _line(record.assets),
         "code": f"key {record.code}, commit {(git['commit'] or 'none')[:12]}" + ", dirty" * bool(git["dirty"]),
         "libraries": ", ".join(f"{name} {version}" for name, version in record.libraries.items()),

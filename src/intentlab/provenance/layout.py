@@ -6,6 +6,10 @@ from pathlib import Path
 REPORT = "report"  # the rule, and the part, whose result is the folder under reports/
 
 
+def rule_of(name: str) -> str:
+    return name.split("/")[1]
+
+
 @dataclass(frozen=True)
 class Layout:
     """A job is named PART/RULE/KEY, followed by its wildcards. That is the path of its result, and of its record."""

@@ -90,15 +90,17 @@ def _recalled(job: Job, layout: Layout, out: Path) -> Record | None:
     return replace(record, name=job.name, wildcards=job.wildcards, reads=job.reads, inputs=inputs)
 
 
-def run(job: Job, layout: Layout, fresh: bool) -> None:
-    """Unless `fresh`, a result that the store holds is not computed again."""
+def run(job: Job, layout: Layout, fresh: bool, check: Callable[[], None]) -> None:
+    """Unless `fresh`, a result that the store holds is not computed again. `check` can refuse a new one."""
     scratch, is_report = layout.scratch(job.name), job.rule == REPORT
     out, lock = scratch / "out", layout.stored(job.rule, layout.preset if is_report else job.key).with_suffix(".lock")
     with FileLock(lock):  # a job can outlive a killed Snakemake, and another preset can want the same result
         shutil.rmtree(out, ignore_errors=True)
         record = None if fresh or is_report else _recalled(job, layout, out)
         if record is None:
+            check()
             record = compute(job, layout, out, scratch / "checkpoint.safetensors")
+            check()
             if is_report:
                 record = trace.add_bundle(record, out, Ledger(layout))
             else:

@@ -1,5 +1,6 @@
 """Frames to and from files."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,8 @@ from PIL import Image, ImageFilter, ImageOps
 from intentlab import files
 from intentlab.arrays import Array
 from intentlab.errors import InputError
+
+logging.getLogger("imageio_ffmpeg").setLevel(logging.ERROR)  # it warns of every video that is read at another size
 
 
 def write_video(path: Path, frames: Sequence[Array], rate: float) -> None:

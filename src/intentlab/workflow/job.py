@@ -10,10 +10,11 @@ from filelock import FileLock, Timeout
 from intentlab.devices import use_device
 from intentlab.errors import InputError
 from intentlab.provenance import runner
-from intentlab.provenance.layout import REPORT, Layout
+from intentlab.provenance.code import code_of
+from intentlab.provenance.layout import REPORT, Layout, rule_of
 from intentlab.provenance.records import Job, digest, read_record
 from intentlab.workflow.keys import KEY_LENGTH
-from intentlab.workflow.upkeep import rule_of
+from intentlab.workflow.watch import require_unchanged
 
 FORCED = "INTENTLAB_FORCED_RULES"  # a variable of the environment, so that it reaches the jobs on a cluster
 
@@ -69,7 +70,10 @@ def main(snakemake: Any) -> None:
     use_device(shared["device"] if gpus else "cpu")
     try:
         job = _job(snakemake, layout)
-        runner.run(job, layout, fresh=job.rule in os.environ.get(FORCED, "").split())
+        if ".py:" not in job.function and code_of([dotted := job.function.replace(":", ".")])[dotted].key != job.code:
+            raise InputError("intentlab's code changed while the workflow was running; run it again")
+        fresh = job.rule in os.environ.get(FORCED, "").split()
+        runner.run(job, layout, fresh, check=lambda: require_unchanged(shared["watched"]))
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

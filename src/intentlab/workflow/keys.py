@@ -87,7 +87,6 @@ class Step:
         ]
         self.key: str = digest(hashed)[:KEY_LENGTH]
         self.name = f"{part}/{self.rule}/{self.key}"
-        self.log = Path("logs", layout.preset, part, self.rule)
 
     def __truediv__(self, below: str) -> str:
         """The path of an output."""

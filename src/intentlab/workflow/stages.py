@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from intentlab import files
 from intentlab.errors import InputError
+from intentlab.provenance.folders import set_aside
 from intentlab.provenance.layout import REPORT
 from intentlab.provenance.records import digest
 from intentlab.settings.editing import METHODS
@@ -88,6 +90,19 @@ def _stages(study: Study, parts: list[str]) -> dict[str, dict[str, Any]]:
     return {name: {"meta": OURS} | ({"wdir": "../.."} if other else {}) | one for name, one in stages.items()}
 
 
+def _update(present: CommentedMap, wanted: dict[str, Any], dropped: Iterable[str]) -> None:
+    """Change just what differs, so that the rest keeps its place and its comments."""
+    for name in dropped:
+        del present[name]
+    for earlier, (name, value) in zip([None, *wanted], wanted.items(), strict=False):
+        if name not in present:
+            present.insert(list(present).index(earlier) + 1 if earlier else len(present), name, value)
+        elif isinstance(value, dict):
+            _update(present[name], value, set(present[name]) - set(value))
+        elif present[name] != value:
+            present[name] = value
+
+
 def write_stages(study: Study) -> tuple[list[str], dict[str, Any]]:
     """Bring the preset's stages in line with its rules. Returns its parts, and our stages as they were before.
 
@@ -97,8 +112,8 @@ def write_stages(study: Study) -> tuple[list[str], dict[str, Any]]:
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 120
     content = yaml.load(path) if path.exists() else {}
-    present = content.setdefault("stages", {})
-    before = {name: stage for name, stage in present.items() if stage.get("meta") == OURS}
+    present = content.setdefault("stages", CommentedMap())
+    before = {name: dict(stage) for name, stage in present.items() if stage.get("meta") == OURS}
     listed = {*study.built(), *before}
     parts = [part for part in study.parts if study.layout.preset == "default" or part in listed]
     if not set(parts) - {SHARED_PART} and study.layout.preset != "default":
@@ -106,10 +121,10 @@ def write_stages(study: Study) -> tuple[list[str], dict[str, Any]]:
     if (stages := _stages(study, parts)) != before:
         if taken := set(stages) & set(present) - set(before):
             raise InputError(f"your stage {min(taken)!r} in {path} has the name of a part; rename it")
-        for name in before:
-            del present[name]
-        present.update(stages)
+        _update(present, stages, dropped=set(before) - set(stages))
         yaml.dump(content, text := io.StringIO())
+        if path.exists() and path.read_text().count("#") > text.getvalue().count("#"):
+            print(f"{path} lost a comment, and is kept as {set_aside(path, Path())}", file=sys.stderr)
         files.write_text(path, text.getvalue())
     return parts, before
 

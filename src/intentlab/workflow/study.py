@@ -1,26 +1,27 @@
 """A study as its Snakefile sees it: the settings of one preset, its keyed steps, and the parts of its report."""
 
-import atexit
 import os
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
-from filelock import FileLock, Timeout
-from snakemake.io import ancient, report
+from snakemake.exceptions import InputFunctionException
+from snakemake.io import ancient
 
 from intentlab import cache, devices
 from intentlab.errors import InputError
 from intentlab.files import plain
 from intentlab.provenance.layout import REPORT, Layout
+from intentlab.provenance.records import Record
 from intentlab.settings.params import load_params
-from intentlab.workflow import machine, upkeep
+from intentlab.workflow import machine
 from intentlab.workflow.checks import check_params
-from intentlab.workflow.job import FORCED
 from intentlab.workflow.keys import Items, Step
+from intentlab.workflow.watch import Watched
 
 PARAMS, SHARED_PART = Path("params.yaml"), "agent"
 
@@ -48,12 +49,10 @@ def _setting(value: Any, name: str) -> Any:
 
 
 class Study:
-    """Nothing here changes a file or waits for a lock, until Snakemake is about to run jobs."""
-
     last_parsed: ClassVar["Study"]
 
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
-        Study.last_parsed, self._workflow, self._only_part = self, workflow, config.get("part")
+        Study.last_parsed, self.workflow, self.watched = self, workflow, Watched()
         with one_message():
             if others := sorted(set(config) - {"preset", "part"}):
                 raise InputError(
@@ -62,6 +61,7 @@ class Study:
                 )
             self.layout = Layout(str(config.get("preset", "default")))
             self.params = load_params(PARAMS, self.layout.preset)
+            self.watched.also_beside(self.params.plugins)
             check_params(self.params)
         self.steps: list[Step] = []
         self.parts: dict[str, dict[Step, str]] = {}  # the last steps of each part that is asked for, with their files
@@ -71,16 +71,20 @@ class Study:
             reads=self._section_paths,
             shown=lambda parts: {p: p in parts for p in self.sections},
         )
-        self._lock = FileLock(self.layout.scratch("run.lock"))
         self._budget()
 
     def _budget(self) -> None:
         """On this machine, jobs share its memory and its GPUs, unless the user has given `--resources`."""
-        workflow, device = self._workflow, self.params.device
+        workflow, device = self.workflow, self.params.device
         local = workflow.is_main_process and workflow.resource_settings.nodes is None
         cards = devices.gpu_count() if local and device != "cpu" else 0
         self.gpu = int(device == "cuda" or cards > 0 or (device == "auto" and os.environ.get("INTENTLAB_GPU") == "1"))
-        self._shared = {"plugins": list(self.params.plugins), "device": device, "gpus": cards}
+        self._shared = {
+            "plugins": list(self.params.plugins),
+            "device": device,
+            "gpus": cards,
+            "watched": self.watched.stamps,
+        }
         for name, amount in (("mem_mb", machine.memory_mb()), ("gpu", cards)) if local else ():
             if amount and name not in workflow.global_resources:
                 workflow.register_resource(name, amount)
@@ -107,6 +111,7 @@ class Study:
             values = {name: plain(reduce(_setting, name.split("."), self.params)) for name in params}
             if absent := [path for path in files if not Path(path).is_file()]:
                 raise InputError(f"there is no file {absent[0]}")
+            self.watched.add(files)
             assets = {path: cache.large_file_sha256(Path(path)) for path in files} | dict(hashes or {})
             self.steps.append(Step(function, part, self.layout, values, after, items, gathers, assets, self._shared))
         return self.steps[-1]
@@ -139,99 +144,26 @@ class Study:
 
     def report_on(self, parts: Collection[str]) -> str:
         """The name of the job that reports on `parts`."""
-        (step,) = (step for step in self.steps if step.rule == REPORT)
-        return f"{step.name}/{self.reports.slug(tuple(part for part in self.sections if part in parts))}"
+        slug = self.reports.slug(tuple(part for part in self.sections if part in parts))
+        return f"{self.step_of(REPORT).name}/{slug}"
 
     def target_of(self, part: str) -> str:
         """A part is asked for by its name, unless a rule has that name."""
         return f"{part}_study" if part in {step.rule for step in self.steps} - {"monotonicity"} else part
 
-    def whole_report(self, wildcards: Any) -> list[str]:
-        """The input of `all`. With `--config part=NAME`, as DVC's stages give it, it is just that part."""
-        if self._only_part:
-            return self.checked(list(self.parts.get(self._only_part, {}).values()))(wildcards)
-        return self._report(list(self.parts))
+    def step_of(self, rule: str) -> Step:
+        return next(step for step in self.steps if step.rule == rule)
 
-    def report_so_far(self, wildcards: Any) -> list[str]:
-        """The input of a part's target: a report on the parts that were asked for, and on those that are built."""
-        self._wait_for_other_runs()
-        targets = set(self._workflow.dag_settings.targets)
-        return self._report([*(part for part in self.parts if {"all", self.target_of(part)} & targets), *self.built()])
+    def keyed_rules(self) -> list[tuple[Any, Step]]:
+        """Snakemake's rules whose outputs lie under a step's key, each with that step."""
+        made = (rule for rule in self.workflow.rules if rule.output)
+        return [(rule, step) for rule in made for step in self.steps if f"/{step.rule}/{step.key}/" in rule.output[0]]
 
-    def _report(self, parts: Collection[str]) -> list[str]:
-        self._check_results({SHARED_PART, REPORT, *parts})
-        paths = [str(record := self.layout.record(self.report_on(parts)))]
-        if self._is_real_run():
-            atexit.unregister(self._say_where)
-            atexit.register(self._say_where, record)
-        elif self._workflow.execution_settings is None:  # as for `snakemake --report`, which shows these
-            shown = (*self.layout.report.glob("tables/*.csv"), *self.layout.report.glob("figures/*.png"))
-            paths += [report(str(path), category=path.parent.name) for path in shown]
-        return paths
-
-    def checked(self, paths: Sequence[str]) -> Callable[[Any], list[str]]:
-        """The input function of a target that is not a report."""
-
-        def inputs(wildcards: Any) -> list[str]:
-            self._check_results({str(self.layout.maker(path)).partition("/")[0] for path in paths})
-            return list(paths)
-
-        return inputs
-
-    def _check_results(self, parts: Collection[str]) -> None:
-        """Have Snakemake redo the jobs of `parts` that are damaged or forced, and all that rest on them."""
-        self._wait_for_other_runs()
-        outputs = {upkeep.rule_of(name): list(map(str, rule.output)) for rule, name in self._keyed_rules()}
-        for name, paths in upkeep.outputs_to_redo(self.layout, parts, outputs, self._forced()).items():
-            if self._is_real_run():
-                upkeep.withdraw(name, paths, self.layout)
-            else:
-                self._workflow.dag.forcefiles.update(map(str, paths))
-
-    def _keyed_rules(self) -> list[tuple[Any, str]]:
-        """Snakemake's rules that have steps, each with the pattern of its jobs' names."""
-        return [
-            (rule, name) for rule in self._workflow.rules if rule.output and (name := self.layout.maker(rule.output[0]))
-        ]
-
-    def _forced(self) -> list[str]:
-        asked = self._workflow.dag_settings
-        return [
-            upkeep.rule_of(name) for rule, name in self._keyed_rules() if asked.forceall or rule.name in asked.forcerun
-        ]
-
-    def _is_real_run(self) -> bool:
-        workflow = self._workflow
-        return workflow.is_main_process and workflow.execution_settings is not None and not workflow.dryrun
-
-    def _wait_for_other_runs(self) -> None:
-        """Snakemake's own lock outlives `kill -9`. This one is the kernel's, and ends with the process."""
-        if not self._is_real_run():
-            return
+    def rewired(self, record: Record) -> bool:
+        """Whether a rule of the user's now takes other files than the job did. Its key cannot show that."""
+        own = (rule for rule, step in self.keyed_rules() if step.rule == record.rule and ".py:" in step.function)
         try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            print("Another run of this preset is under way. Waiting for it to end.", file=sys.stderr)
-            self._lock.acquire()
-
-    def _say_where(self, record: Path) -> None:
-        if record.exists():
-            print(f"The report is {self.layout.report / 'index.html'}", file=sys.stderr)
-
-    def start(self) -> None:
-        """For `onstart`."""
-        from intentlab.workflow.progress import show_progress
-
-        self._wait_for_other_runs()
-        os.environ[FORCED] = " ".join(self._forced())
-        if not self._workflow.output_settings.verbose:
-            show_progress()
-
-    def finish(self) -> None:
-        """For `onsuccess`. Results that the settings no longer ask for move to the store."""
-        built = self.built()
-        wanted = [self.report_on(built), *(job for part in built for job in self.jobs_of(part))]
-        unfinished = {*self.parts, *(step.part for step in self.steps)} - {REPORT, *set(built) - {SHARED_PART}}
-        for folder in ("tables", "figures") if self.layout.report.exists() else ():  # DVC's stage names both
-            (self.layout.report / folder).mkdir(exist_ok=True)
-        upkeep.prune(self.layout, {step.key for step in self.steps}, wanted, unfinished)
+            taken = [rule.expand_input(record.wildcards)[0] for rule in own]
+        except InputFunctionException:  # the rule no longer knows these wildcards, so nothing can ask for the job
+            return False
+        return any(list(map(str, paths)) != list(chain(*record.reads.values())) for paths in taken)

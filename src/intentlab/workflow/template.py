@@ -61,3 +61,9 @@ def upgrade(folder: Path) -> dict[str, Path | None]:
             changed[name] = set_aside(path, folder) if path.exists() else None
             files.write_bytes(path, text)
     return changed
+
+
+def left_out(folder: Path) -> list[Path]:
+    """The user's files of rules that lie among ours, where today's Snakefile does not look."""
+    ours = {folder / name for name in _shipped(WORKFLOW)}
+    return sorted({*folder.glob("*.smk"), *folder.glob("workflow/rules/*.smk")} - ours)

@@ -1,17 +1,16 @@
 """Finding damaged results, and clearing away those that are no longer wanted."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from pathlib import Path
+
+from snakemake.io import strip_wildcard_constraints
 
 from intentlab import files
 from intentlab.provenance import folders
 from intentlab.provenance.layout import REPORT, Layout
 from intentlab.provenance.records import Ledger, Record, file_problems, read_record
-
-
-def rule_of(name: str) -> str:
-    return name.split("/")[1]
+from intentlab.workflow.study import Study
 
 
 def is_current(name: str, keys: Collection[str]) -> bool:
@@ -24,31 +23,33 @@ def keyed_jobs(layout: Layout) -> list[str]:
     return [name for name in layout.recorded() if name.count("/") > 1]
 
 
-def to_redo(layout: Layout, names: Iterable[str], forced_rules: Collection[str]) -> set[str]:
+def to_redo(study: Study, names: Iterable[str], forced_rules: Collection[str]) -> set[str]:
     """Those of the jobs and their inputs that are damaged or forced, or that rest on one that is."""
-    ledger, found = Ledger(layout), set[str]()
+    ledger, found = Ledger(study.layout), set[str]()
     for name in ledger.lineage(names):
-        inputs = record.inputs if (record := ledger.record(name)) else ()
-        if rule_of(name) in forced_rules or not found.isdisjoint(inputs) or ledger.problems(name):
+        record = ledger.record(name)
+        if (
+            not record
+            or record.rule in forced_rules
+            or not found.isdisjoint(record.inputs)
+            or ledger.problems(name)
+            or study.rewired(record)
+        ):
             found.add(name)
     return found
 
 
-def outputs_to_redo(
-    layout: Layout, parts: Collection[str], outputs: Mapping[str, list[str]], forced_rules: Collection[str]
-) -> dict[str, list[Path]]:
-    """The declared files of each job in `parts` that must run again. `outputs` are the patterns of each rule's."""
-    globs = (re.sub(r"\{[^{}]*\}", "*", patterns[0]) for patterns in outputs.values())
+def outputs_to_redo(study: Study, rules: Collection[str], forced_rules: Collection[str]) -> dict[str, list[Path]]:
+    """The declared files of each job of `rules` that lies under today's key, and must run again."""
+    layout, outputs = study.layout, {step: rule.output for rule, step in study.keyed_rules() if step.rule in rules}
+    globs = (re.sub(r"\{\w+\}", "*", strip_wildcard_constraints(patterns[0])) for patterns in outputs.values())
     made = {name for glob in globs for path in Path().glob(glob) if (name := layout.maker(path))}
-    keys = {str(layout.maker(patterns[0])).split("/")[2] for patterns in outputs.values()}
-    names = {
-        name for name in (*made, *keyed_jobs(layout)) if name.partition("/")[0] in parts and is_current(name, keys)
-    }
+    names = [name for name in (*made, *keyed_jobs(layout)) if is_current(name, [step.key for step in outputs])]
     return {
-        name: [layout.record(name)]
-        if rule_of(name) == REPORT
-        else [layout.result(name) / Path(pattern).name for pattern in outputs.get(rule_of(name), ())]
-        for name in to_redo(layout, names, forced_rules)
+        name: [layout.record(name)] if step.rule == REPORT else [layout.result(name) / Path(p).name for p in patterns]
+        for name in to_redo(study, names, forced_rules)
+        for step, patterns in outputs.items()
+        if is_current(name, [step.key])
     }
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from intentlab import progress
-from intentlab.provenance.layout import REPORT, Layout
+from intentlab.provenance.layout import REPORT, Layout, rule_of
 from intentlab.provenance.records import Ledger, Problem, Record, hash_folder
 from intentlab.workflow import upkeep
 from intentlab.workflow.keys import Step
@@ -44,6 +44,8 @@ def _stale(study: Study, ledger: Ledger, last_jobs: list[str]) -> list[Problem]:
             and (replaced or not upkeep.is_current(name, [step.key]))
         ):
             found.append(Problem("stale", str(study.layout.result(name)), _changes(record, step)))
+        elif record and study.rewired(record):
+            found.append(Problem("stale", str(study.layout.result(name)), "changed since: inputs"))
     return sorted(found, key=lambda problem: problem.detail.endswith(": inputs"))
 
 
@@ -69,18 +71,20 @@ def recomputed(record: Record, layout: Layout) -> list[Problem]:
 def verify(study: Study, recompute: int = 0, seed: int | None = None) -> Verification:
     """A report that was built from some parts only is held to those."""
     ledger = Ledger(layout := study.layout)
-    reports = [ledger.record(name) for name in upkeep.keyed_jobs(layout) if upkeep.rule_of(name) == REPORT]
+    reports = [ledger.record(name) for name in upkeep.keyed_jobs(layout) if rule_of(name) == REPORT]
     lacking = {
         part for report in filter(None, reports) for part, included in report.params["parts"].items() if not included
     }
     parts = [part for part in study.sections if part not in lacking]
     last_jobs = [*(job for part in parts for job in study.jobs_of(part)), study.report_on(parts)]
-    problems, names = _stale(study, ledger, last_jobs), ledger.lineage(last_jobs)
+    apart = [step.key for step in study.steps if step.part not in (*study.parts, "{part}", REPORT)]
+    others = [name for name in upkeep.keyed_jobs(layout) if upkeep.is_current(name, apart)]
+    problems, names = _stale(study, ledger, last_jobs), ledger.lineage([*last_jobs, *others])
     for name in names:
         place = layout.result("/".join(name.split("/")[:2]))
         if ledger.record(name) or not any(Path(problem.path).is_relative_to(place) for problem in problems):
             problems += ledger.problems(name)
-    unsound = upkeep.to_redo(layout, names, [REPORT])
+    unsound = upkeep.to_redo(study, names, [REPORT])
     sound = [record for name in names if name not in unsound and (record := ledger.record(name))]
     chosen = random.Random(seed).sample(sound, min(recompute, len(sound)))
     problems += [problem for record in progress.shown(chosen, "recomputing") for problem in recomputed(record, layout)]
