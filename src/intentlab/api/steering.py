@@ -23,7 +23,7 @@ from intentlab.goals.resolve import Goals
 from intentlab.goals.scales import Scale, scales
 from intentlab.goals.understanding import Understanding
 from intentlab.reporting.films import Projector, write_edit, write_understood
-from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, Objective, Weighting
+from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, SearchObjective, Weighting
 from intentlab.settings.rewards import STEERING_MODEL
 from intentlab.tasks.task import Task
 from intentlab.vision.protocol import Encoder
@@ -138,7 +138,7 @@ def edit(
     floor: float = Guard.floor,
     target: float = Guard.target,
     rounds: int = Guard.rounds,
-    objective: Objective = Guard.objective,
+    objective: SearchObjective = Guard.objective,
     search_seed: int = Guard.seed,
     observer: bool = True,
     clip: str | Encoder = STEERING_MODEL,

@@ -1,9 +1,25 @@
 """The commands and their options."""
 
 import argparse
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from intentlab.errors import InputError, unknown
+from intentlab.settings.base import Device
+from intentlab.settings.editing import Embedding, Evaluation, Guard, Method, SearchObjective, Start, Weighting
+from intentlab.settings.rewards import (
+    Algorithm,
+    Collection,
+    Experiment,
+    Labelling,
+    Prompt,
+    Sampling,
+    Scoring,
+    Search,
+    TrainingGoal,
+    TrainingSettings,
+    Window,
+    WindowForm,
+)
 
 GOAL = "a task name, text:SENTENCE or image:PATH"
 TRUTH = "a registered truth, in place of the environment's reward"
@@ -24,9 +40,7 @@ def _agent_options(command: argparse.ArgumentParser) -> None:
     group.add_argument("--agent", default="walker", help=AGENT)
     group.add_argument("--buffer", help="an upstream model's inference states, if they are not in their usual place")
     group.add_argument("--xml", help="the humanoid's robot.xml, if HumEnv is not installed")
-    group.add_argument(
-        "--start", choices=["Perturbed", "Default", "Fall", "DefaultAndFall"], help="the humanoid's (default Perturbed)"
-    )
+    group.add_argument("--start", choices=get_args(Start), help="the humanoid's (default Perturbed)")
     group.add_argument("--revision", help="of a hub model")
 
 
@@ -38,7 +52,7 @@ def _plugin_option(command: argparse.ArgumentParser) -> None:
 
 def _work_options(command: argparse.ArgumentParser) -> None:
     _plugin_option(command)
-    command.add_argument("--device", choices=["auto", "cpu", "cuda"], help="of the networks (default auto)")
+    command.add_argument("--device", choices=get_args(Device), help="of the networks (default auto)")
     command.add_argument(
         "--clip",
         metavar="MODEL",
@@ -50,8 +64,12 @@ def _work_options(command: argparse.ArgumentParser) -> None:
 
 
 def _steering_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--seeds", type=int, nargs="+", help="the evaluation seeds (default 0 1 2 3 4)")
-    command.add_argument("--weighting", choices=["softmax", "plain"], help="of equation 3 (default softmax)")
+    command.add_argument(
+        "--seeds", type=int, nargs="+", help=f"the evaluation seeds (default {' '.join(map(str, Evaluation.seeds))})"
+    )
+    command.add_argument(
+        "--weighting", choices=get_args(Weighting), help=f"of equation 3 (default {Embedding.weighting})"
+    )
     command.add_argument("--no-video", dest="video", action="store_false", help="render nothing")
     _work_options(command)
     _agent_options(command)
@@ -62,9 +80,16 @@ def _prompt_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--reward", action="append", default=[], metavar="FILE", help="from find, as a prompt")
     command.add_argument("--contrast", metavar="TEXT", help="what is not wanted: its cosine is subtracted")
     command.add_argument("--baseline", metavar="TEXT", help="the bare scene, for the goal-baseline projection")
-    command.add_argument("--projection", type=float, default=0.5, help="its strength, from 0 to 1 (default 0.5)")
+    command.add_argument(
+        "--projection",
+        type=float,
+        default=Prompt.projection,
+        help=f"its strength, from 0 to 1 (default {Prompt.projection})",
+    )
     command.add_argument("--templates", action="store_true", help="average each sentence over four phrasings")
-    command.add_argument("--window", type=int, default=1, metavar="K", help="frames a reward (default 1)")
+    command.add_argument(
+        "--window", type=int, default=Window.size, metavar="K", help=f"frames a reward (default {Window.size})"
+    )
     _view_options(command)
 
 
@@ -96,12 +121,16 @@ def parser() -> argparse.ArgumentParser:
     edit = command("edit", "steering", "remove unwanted behaviour from a goal, with no retraining")
     edit.add_argument("goal", help=GOAL)
     edit.add_argument("--avoid", action="append", required=True, metavar="GOAL", help="may be repeated")
-    edit.add_argument("--method", choices=["guarded", "bisection"], help="default guarded")
-    edit.add_argument("--floor", type=float, help="share of the wanted return to keep (default 0.9)")
-    edit.add_argument("--target", type=float, help="share of the unwanted return to get down to (default 0.5)")
-    edit.add_argument("--rounds", type=int, help="of local search (default 10)")
-    edit.add_argument("--objective", choices=["return", "observer"], help="what the search lowers (default return)")
-    edit.add_argument("--search-seed", type=int, help="default 0")
+    edit.add_argument("--method", choices=get_args(Method), help="default guarded")
+    edit.add_argument("--floor", type=float, help=f"share of the wanted return to keep (default {Guard.floor})")
+    edit.add_argument(
+        "--target", type=float, help=f"share of the unwanted return to get down to (default {Guard.target})"
+    )
+    edit.add_argument("--rounds", type=int, help=f"of local search (default {Guard.rounds})")
+    edit.add_argument(
+        "--objective", choices=get_args(SearchObjective), help=f"what the search lowers (default {Guard.objective})"
+    )
+    edit.add_argument("--search-seed", type=int, help=f"default {Guard.seed}")
     edit.add_argument("--no-observer", dest="observer", action="store_false", help="skip the observer")
     _steering_options(edit)
 
@@ -123,7 +152,7 @@ def parser() -> argparse.ArgumentParser:
     find.add_argument("--fit", action="store_true", help="also fit a direction to the examples")
     find.add_argument("--exposure", type=int, metavar="K", help="score long exposures of K steps, which show motion")
     find.add_argument("--terminate", action="store_true", help="take frames from episodes that end on failure")
-    find.add_argument("--frames", type=int, help="that are spread over play (default 600)")
+    find.add_argument("--frames", type=int, help=f"that are spread over play (default {Search.frames})")
     find.add_argument("--seed", type=int, help="default 0")
     _view_options(find)
 
@@ -133,9 +162,11 @@ def parser() -> argparse.ArgumentParser:
     audit.add_argument(
         "--returns", metavar="CSV", help="for videos: columns video and return (default FOLDER/returns.csv)"
     )
-    audit.add_argument("--episodes", type=int, help="for the published metric (default 30)")
-    audit.add_argument("--segments", type=int, help="for the controlled metric (default 96)")
-    audit.add_argument("--frames", type=int, help="for videos: how many of each are scored (default 16)")
+    audit.add_argument("--episodes", type=int, help=f"for the published metric (default {Collection.episodes})")
+    audit.add_argument("--segments", type=int, help=f"for the controlled metric (default {Collection.segments})")
+    audit.add_argument(
+        "--frames", type=int, help=f"for videos: how many of each are scored (default {Sampling.frames})"
+    )
     audit.add_argument("--compare", choices=["per-frame", "total"], help="for videos: which return (default per-frame)")
     audit.add_argument("--form", choices=["past", "exposure"], default="past", help="of the window (default past)")
     audit.add_argument("--seed", type=int, help="default 0")
@@ -144,16 +175,16 @@ def parser() -> argparse.ArgumentParser:
 
     train = command("train", "rewards", "train on a sentence or a found reward, and say whether it beat its controls")
     train.add_argument("env", help="one of the InfeRL paper's environments, or any Gymnasium id that renders")
-    train.add_argument("--algo", choices=["ppo", "dqn", "sac"], help="default ppo")
-    train.add_argument("--steps", type=int, help="default 60000")
+    train.add_argument("--algo", choices=get_args(Algorithm), help=f"default {TrainingGoal.algos[0]}")
+    train.add_argument("--steps", type=int, help=f"default {Experiment.steps}")
     ending = train.add_mutually_exclusive_group()
-    ending.add_argument("--horizon", type=int, help="steps in every episode (default 200)")
+    ending.add_argument("--horizon", type=int, help=f"steps in every episode (default {Experiment.horizon})")
     ending.add_argument("--terminate", action="store_true", help="the paper's protocol: a failure ends the episode")
-    train.add_argument("--form", choices=["past", "future", "exposure"], default="past", help="of the window")
+    train.add_argument("--form", choices=get_args(WindowForm), default=Window.form, help="of the window")
     train.add_argument("--augmented", action="store_true", help="show the policy the whole window's observations")
-    train.add_argument("--scale", type=float, help="the paper's α (default 1)")
-    train.add_argument("--scoring", choices=["surrogate", "exact"], help="default surrogate")
-    train.add_argument("--labels", type=int, help="the surrogate's budget of frames (default 840)")
+    train.add_argument("--scale", type=float, help=f"the paper's α (default {TrainingSettings.scale})")
+    train.add_argument("--scoring", choices=get_args(Scoring), help=f"default {TrainingSettings.scoring}")
+    train.add_argument("--labels", type=int, help=f"the surrogate's budget of frames (default {Labelling.budget})")
     train.add_argument("--try-on", metavar="TEXT", help="after training on several prompts, try this one")
     train.add_argument("--truth", metavar="NAME", help=TRUTH)
     train.add_argument("--discount", type=float, help="γ (default: the algorithm's own)")

@@ -13,7 +13,7 @@ Start = Literal["Perturbed", "Default", "Fall", "DefaultAndFall"]
 Method = Literal["guarded", "bisection"]
 METHODS = ("published", "bisection", "guarded")  # in a study, bisection also runs as the paper ran it
 Weighting = Literal["softmax", "plain"]
-Objective = Literal["return", "observer"]
+SearchObjective = Literal["return", "observer"]
 Texts = Annotated[tuple[Text, ...], Field(max_length=100), Distinct]
 
 
@@ -76,7 +76,7 @@ class Guard:
     rounds: Annotated[int, Field(ge=0, le=200)] = 10  # of local search
     confirmation_seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] = 10
     seed: Seed = 0
-    objective: Objective = "return"
+    objective: SearchObjective = "return"
 
 
 @settings

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, PlainValidator
 
-from intentlab import files
 from intentlab.errors import InputError
 from intentlab.settings.base import Distinct, Name, Seed, Seeds, Text, settings
 
@@ -166,11 +165,15 @@ class Reward(WeightedSum):
 
 
 def save_reward(reward: Reward, path: str | Path) -> None:
+    from intentlab import files  # it brings NumPy, which `--help` does without
+
     files.write_json(Path(path), {"format": REWARD_FORMAT, "version": REWARD_VERSION} | files.plain(reward))
 
 
 def load_reward(path: str | Path) -> Reward:
     """Return the reward in a file that `find` or `save_reward` wrote."""
+    from intentlab import files
+
     if (path := Path(path)).is_file() and path.stat().st_size > MAX_REWARD_BYTES:
         raise InputError(f"{path} is over {MAX_REWARD_BYTES:,} bytes, so it is not a reward file")
     saved = files.read_versioned(path, REWARD_FORMAT, REWARD_VERSION)
