@@ -101,7 +101,7 @@ def test_the_identity_is_that_of_the_weights_and_states():
     assert torch_agent(Networks(0)).identity == torch_agent(used).identity == closed_over(used).identity
     assert len({torch_agent(used).identity, torch_agent(nudged).identity, closed_over(Networks(1)).identity}) == 3
     # Saved edits depend on this value, on every machine.
-    assert line_agent().identity == "4d6531b2deecf662636e258eddd0ef5b1e2b21cac27148041b7e24c7034d8e72"
+    assert line_agent().identity == "5b809372a25fe10c2f115e9d4880dff6fed3344b0159ca85ad908b376681153a"
     assert len({line_agent(act=lambda seen, z, k=k: k * z[:, :1] / 9).identity for k in (1, 2)}) == 2
 
 

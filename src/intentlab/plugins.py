@@ -11,8 +11,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, Generic, TypeVar
 
-from intentlab import fingerprints
 from intentlab.errors import InputError, unknown
+from intentlab.fingerprints import Fingerprint
+from intentlab.holdings import held_by
 from intentlab.provenance.code import code_in_file
 from intentlab.user_code import blaming, is_users_function
 
@@ -51,13 +52,18 @@ def _code_key(code: CodeType) -> str:
     return repr((code.co_code, code.co_names, constants))
 
 
-def hash_plugin(value: Any) -> str:
-    """A hash of the user's code that a value can reach, and of the weights and numbers that it holds."""
-    held = fingerprints.held_by(value)
+def hash_code(value: Any) -> str:
+    """A hash of the user's code that a value can reach."""
+    held = held_by(value).values()
     classes = {base for one in held for base in (one if isinstance(one, type) else type(one)).__mro__}
     methods = [method for base in classes for method in vars(base).values()]
     keys = {_code_key(one.__code__) for one in (*held, *methods) if is_users_function(one)}
-    return hashlib.sha256(repr((sorted(keys), fingerprints.hash_values(value))).encode()).hexdigest()
+    return hashlib.sha256(repr(sorted(keys)).encode()).hexdigest()
+
+
+def hash_plugin(value: Any) -> str:
+    """A hash of the user's code that a value can reach, and of the weights and other values that it holds."""
+    return hashlib.sha256((hash_code(value) + Fingerprint.of(value).whole).encode()).hexdigest()
 
 
 class Registry(Generic[T]):

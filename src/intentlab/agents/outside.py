@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from intentlab import fingerprints
 from intentlab.agents.protocol import Agent, Inference, on_sphere
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
 from intentlab.bodies.batched import BatchedBody
 from intentlab.bodies.registry import as_body
 from intentlab.errors import InputError
-from intentlab.plugins import hash_plugin
+from intentlab.fingerprints import Fingerprint, hash_arrays
+from intentlab.holdings import Hidden, held_by, is_array
+from intentlab.plugins import hash_code
 from intentlab.settings.editing import Timing
 from intentlab.states import States
 from intentlab.user_code import BatchFunction, as_array
@@ -55,7 +56,7 @@ def _inference_states(body: Body, observations: Any, actions: Any, states: Seque
 
 
 def _adapted(function: Callable, role: str) -> BatchFunction:
-    tensors = (one for one in fingerprints.held_by(function) if hasattr(type(one), "is_floating_point"))
+    tensors = (one for one in held_by(function).values() if hasattr(type(one), "is_floating_point"))
     return BatchFunction(function, role, like=next((one for one in tensors if one.is_floating_point()), None))
 
 
@@ -87,6 +88,7 @@ class FunctionAgent(Agent):
         for function, whole, half in zip((self._act, self._backward), self._behaviour, in_halves, strict=True):
             if not np.allclose(whole[:2], half, 1e-2, 1e-3):
                 raise InputError(f"{function.label} mixes the rows of a batch; put the network in eval mode")
+        self._held = self._fingerprint()
         self._identity = self._identify()
         body.simulate([0]).step(np.zeros(1, int), self._behaviour[0][:1])
 
@@ -113,12 +115,20 @@ class FunctionAgent(Agent):
         answers = zip((self._act, self._backward), self._behaviour, self._probe(), strict=True)
         return next((function.label for function, then, now in answers if not np.allclose(then, now, 1e-4, 1e-5)), None)
 
+    def _fingerprint(self) -> Fingerprint:
+        """Of what the functions hold, apart from what a call changes, such as a counter or the last answer."""
+        before = Fingerprint.of(self._functions)
+        self.act(self._probed[::-1], self.project(np.random.default_rng(1).normal(size=self._probe_vectors.shape)))
+        self._embed(self._probed[1:])
+        return before.shared_with(Fingerprint.of(self._functions))
+
     def _identify(self) -> str:
-        """Of a function whose weights are out of Python's sight, its rounded answers stand in for them."""
+        """Of a function whose weights may be out of Python's sight, its rounded answers stand in for them."""
         arrays = [self._states.observation.astype(np.float32), np.array([self._regression])]
         for function, answers in zip(self._functions, self._behaviour, strict=False):
-            arrays += list(filter(fingerprints.is_array, fingerprints.held_by(function))) or [answers.round(2) + 0.0]
-        return fingerprints.hash_arrays(arrays)
+            if Hidden in map(type, held := held_by(function).values()) or not any(map(is_array, held)):
+                arrays.append(answers.round(2) + 0.0)
+        return hash_arrays([*arrays, np.bytes_(self._held.weights)])
 
     @property
     def identity(self) -> str:
@@ -126,9 +136,12 @@ class FunctionAgent(Agent):
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        states = fingerprints.hash_arrays(part.astype(np.float32) for part in self._states.known.values())
-        answers = fingerprints.hash_arrays(one.round(2) + 0.0 for one in self._behaviour)
-        return super().hashes | {"code": hash_plugin(self._functions), "states": states, "answers": answers}
+        return super().hashes | {
+            "code": hash_code(self._functions),
+            "values": self._held.whole,
+            "states": hash_arrays(part.astype(np.float32) for part in self._states.known.values()),
+            "answers": hash_arrays(one.round(2) + 0.0 for one in self._behaviour),
+        }
 
     def check(self) -> None:
         if changed := self._changed():

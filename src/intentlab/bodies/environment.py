@@ -17,7 +17,8 @@ from intentlab.arrays import Array
 from intentlab.bodies.base import Body
 from intentlab.bodies.rendering import renderer
 from intentlab.errors import InputError
-from intentlab.plugins import hash_plugin
+from intentlab.fingerprints import Fingerprint
+from intentlab.plugins import hash_code
 from intentlab.settings.editing import Timing
 from intentlab.states import Measures, States
 from intentlab.user_code import blaming
@@ -27,6 +28,13 @@ TRIAL_STEPS = 20  # that show whether an environment follows its seed
 UNLIMITED_STEPS = 1000  # of an episode of an environment that sets no limit
 DEFAULT_FRAME_RATE = 30
 ACTION_SPACES = gym.spaces.Box | gym.spaces.Discrete | gym.spaces.MultiDiscrete | gym.spaces.MultiBinary
+
+
+def _unchecked(env: gym.Env) -> gym.Env:
+    """Without Gymnasium's checker, which keeps a copy of the first episode that it saw."""
+    if isinstance(env, gym.Wrapper):
+        env.env = _unchecked(env.env)
+    return env.env if isinstance(env, gym.wrappers.PassiveEnvChecker) else env
 
 
 class EnvironmentBody(Body):
@@ -123,14 +131,17 @@ class EnvironmentBody(Body):
 
     @cached_property
     def identity(self) -> str:
+        """Its settings are the values that two new copies share after a step or two from different seeds."""
         with blaming(self.label):
-            layers = [self._make()]
-        while isinstance(layers[-1], gym.Wrapper):
-            layers.append(layers[-1].env)
-        model = getattr(layers[-1], "model", None)
-        physics = pickle.dumps(model, 5) if isinstance(model, mujoco.MjModel) else b""
-        version = getattr(sys.modules.get(type(layers[-1]).__module__.partition(".")[0]), "__version__", None)
-        settings = self.episode_steps, self._fixed_start, version, hash_plugin((self._make, *map(type, layers)))
+            envs = _unchecked(self._make()), _unchecked(self._make())
+            model, kind = getattr(envs[0].unwrapped, "model", None), type(envs[0].unwrapped)
+            physics = pickle.dumps(model, 5) if isinstance(model, mujoco.MjModel) else b""
+        for seed, env in enumerate(envs):
+            self._trial(env, seed, seed + 1)
+        one, other = ((self._make, env.reset, env.step, getattr(env.unwrapped.spec, "kwargs", None)) for env in envs)
+        values = Fingerprint.of(one).shared_with(Fingerprint.of(other)).whole
+        version = getattr(sys.modules.get(kind.__module__.partition(".")[0]), "__version__", None)
+        settings = self.episode_steps, self._fixed_start, version, hash_code(one), values
         return hashlib.sha256(physics + repr(settings).encode()).hexdigest()
 
     def simulate(self, seeds: Sequence[int]) -> "_Lockstep":

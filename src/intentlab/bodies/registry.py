@@ -11,6 +11,7 @@ from intentlab.bodies.base import Body
 from intentlab.bodies.humanoid.body import Humanoid
 from intentlab.bodies.walker.body import Walker
 from intentlab.errors import InputError, unknown
+from intentlab.holdings import Unfollowed
 from intentlab.plugins import Registry
 from intentlab.tasks.functions import as_task
 from intentlab.tasks.names import REGISTERED, Tasks
@@ -63,8 +64,9 @@ def as_body(
             first = make()
     elif settings:
         raise InputError("env_kwargs go with an id, a class or a function, and this environment is made already")
-    else:
-        first, make = env, partial(copy.deepcopy, env)
+    elif not isinstance(first := env, Body):
+        with blaming(f"copying the environment {type(env).__name__}"):
+            make = Unfollowed(copy.deepcopy, copy.deepcopy(env))  # as it is now, whatever episodes it has played
     if not isinstance(first, Body):
         return _environment(make, first, name, episode_steps, fixed_start)
     first = copy.copy(first)

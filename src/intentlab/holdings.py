@@ -1,0 +1,221 @@
+"""Finding all that a user's function or object holds, in an order that is the same in every process."""
+
+import dis
+import operator
+import os
+import re
+import sys
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache, cached_property, partial
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from intentlab.user_code import as_array, is_users, is_users_function
+
+Place = tuple[str | int, ...]  # the names and positions that lead to a value
+Parts = list[tuple[str | int, Any]]
+
+# Methods that code uses without naming them.
+_OPERATORS = (*(name.rstrip("_") for name in operator.__all__), "iter", "len", "float", "getattr", "wrapped")
+_IMPLIED = {"forward", *(f"__{side}{name}__" for name in _OPERATORS for side in ("", "r"))}
+# Libraries' classes whose contents belong to one process or machine.
+_TRANSIENT = {"Generator", "RandomState", "Random", "Logger", "RootLogger", "device", "MjData"}
+
+
+class Unfollowed(partial):
+    """A partial function whose arguments do not count as held."""
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """Stands for a value that was found earlier, at `place`."""
+
+    place: Place
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """Stands for the contents of an extension's object that cannot be pickled, such as an ONNX session."""
+
+
+def is_array(value: Any) -> bool:
+    return hasattr(type(value), "__array__") and not isinstance(value, np.generic)
+
+
+def is_numeric(value: Any) -> bool:
+    """Whether it is a number, or a plain list or tuple of numbers."""
+    if type(value) in (list, tuple):
+        return bool(value) and set(map(type, value)) <= {int, float}
+    return isinstance(value, int | float | complex | np.number) and not isinstance(value, bool)
+
+
+def is_plain(value: Any) -> bool:
+    return is_numeric(value) or isinstance(value, bool | np.generic | str | bytes | bytearray | os.PathLike | None)
+
+
+def is_users_module(module: ModuleType) -> bool:
+    return is_users(vars(module).get("__file__") or "<frozen") or module.__name__ == "__main__"
+
+
+@cache
+def _is_users_class(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    return any(map(is_users_function, vars(kind).values())) or (module is not None and is_users_module(module))
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+@cache
+def _loads(code: CodeType) -> tuple[list[str], set[str]]:
+    """The globals that code reads, in order, and all its names and strings that may be attributes which it reads."""
+    steps = [step for one in _nested(code) for step in dis.get_instructions(one) if step.opname.startswith("LOAD")]
+    outer = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
+    kinds = ("ATTR", "METHOD", "CONST")
+    return list(outer), {step.argval for step in steps if step.opname.endswith(kinds) and type(step.argval) is str}
+
+
+def _rank(value: Any) -> str:
+    """Sorts a set's members or a mapping's keys, whose own order may depend on the process."""
+    if isinstance(value, tuple | frozenset):
+        return repr((list if isinstance(value, tuple) else sorted)(map(_rank, value)))
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr((value, getattr(value, "__dict__", None))))
+
+
+def _function_parts(function: FunctionType, names: set[str]) -> Parts:
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    parts: Parts = [(name, cell.cell_contents) for name, cell in cells if not repr(cell).endswith("empty>")]
+    if not is_users_function(function):
+        names.update(name for code in _nested(function.__code__) for name in code.co_names)
+        return parts
+    outer, read = _loads(function.__code__)
+    names.update(read)
+    defaults = [("__defaults__", function.__defaults__), ("__kwdefaults__", function.__kwdefaults__)]
+    return [*parts, *defaults, *((name, function.__globals__.get(name)) for name in outer)]
+
+
+def _named(attributes: Mapping[str, Any], names: set[str]) -> Parts:
+    return [(name, attributes[name]) for name in sorted(attributes.keys() & names)]
+
+
+def _class_parts(kind: type, names: set[str], also: frozenset[str] = frozenset()) -> Parts:
+    """The named attributes of a user's classes. A library's methods only add the names that they read."""
+    parts: Parts = []
+    for depth, base in enumerate(kind.__mro__):
+        if _is_users_class(base):
+            parts += [(f"{depth}.{name}", one) for name, one in _named(vars(base), names) + _named(vars(base), {*also})]
+        elif not hasattr(kind, "named_parameters"):
+            for _, method in _named(vars(base), names):
+                inner = (getattr(method, name, None) for name in ("fget", "__func__", "func", "__wrapped__"))
+                for function in (one for one in (method, *inner) if isinstance(one, FunctionType)):
+                    _function_parts(function, names)
+    return parts
+
+
+def _pickled(value: Any, attributes: Mapping[str, Any]) -> Parts:
+    """What pickling would store of an object, apart from its attributes."""
+    try:
+        reduced = value.__reduce_ex__(4)
+    except Exception:
+        is_pythons = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+        return [] if is_pythons or _is_users_class(type(value)) else [("state", Hidden())]
+    if isinstance(reduced, str):
+        return [("name", reduced)]
+    _, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
+    stored = [one for one in arguments if not isinstance(one, type)]
+    for part in state if type(state) is tuple else [state]:
+        if isinstance(part, dict):
+            stored.append({name: one for name, one in part.items() if name not in attributes})
+        elif not (isinstance(part, np.ndarray) and part.dtype == "S1"):  # raw memory with addresses, as in a KDTree
+            stored.append(part)
+    return [("state", stored), ("items", [*(items or ()), *(pairs or ())])]
+
+
+def _layer_parts(layer: Any, attributes: Mapping[str, Any], names: set[str]) -> Parts:
+    """Of a torch module: its weights, sublayers and hooks, and settings such as a slope."""
+    settings = {name for name, one in attributes.items() if is_array(one)}
+    if not _is_users_class(type(layer)) or any(not _is_users_class(base) for base in _layer_bases(layer)):
+        plain = (name for name, one in attributes.items() if is_plain(one) or callable(one))
+        settings |= {name for name in plain if not name.startswith("_") and name != "training"}
+    hooks = [hook for kind in ("_forward_pre_hooks", "_forward_hooks") for hook in attributes.get(kind, {}).values()]
+    tensors = [*layer.named_parameters(recurse=False), *layer.named_buffers(recurse=False)]
+    own = {name: one for name, one in attributes.items() if name not in ("_modules", "_parameters", "_buffers")}
+    return [*tensors, *layer.named_children(), *_named(own, names | settings), ("hooks", hooks)]
+
+
+def _layer_bases(layer: Any) -> list[type]:
+    return [base for base in type(layer).__mro__ if "forward" in vars(base) and base.__name__ != "Module"]
+
+
+def _object_parts(value: Any, names: set[str]) -> Parts:
+    """The attributes that the code names, or all of them if it hands a library's object on whole."""
+    kind = type(value)
+    every = object.__getattribute__(value, "__dict__") if kind.__dictoffset__ else {}
+    attributes = {name: one for name, one in every.items() if not isinstance(getattr(kind, name, 0), cached_property)}
+    if hasattr(kind, "named_parameters"):
+        return _layer_parts(value, attributes, names)
+    if is_dataclass(value):
+        names = names | {field.name for field in fields(value)}
+    elif not _is_users_class(kind) and not attributes.keys() & names:
+        names = set(attributes)
+    return [*_named(attributes, names), *_pickled(value, every)]
+
+
+def _instance_parts(value: Any, names: set[str]) -> Parts:
+    if isinstance(value, Mapping):
+        keys = list(value) if isinstance(value, OrderedDict) else sorted(value, key=_rank)
+        return list(enumerate(part for key in keys for part in (key, value[key])))
+    if isinstance(value, set | frozenset):
+        return list(enumerate(sorted(value, key=_rank)))
+    return list(enumerate(value)) if isinstance(value, list | tuple) else _object_parts(value, names)
+
+
+def _parts(value: Any, names: set[str]) -> Parts:
+    """What `value` leads to. `names` are the attributes that the code found so far reads, and it may add to them."""
+    if is_array(value):
+        objects = not hasattr(value, "detach") and as_array(value).dtype.hasobject
+        labels = [list(axis) for axis in value.axes] if hasattr(value, "iloc") else []  # of a pandas table
+        return list(enumerate([as_array(value).tolist() if objects else None, *labels]))
+    if isinstance(value, FunctionType):
+        return _function_parts(value, names)
+    if isinstance(value, MethodType):
+        return [("function", value.__func__), ("self", value.__self__)]
+    if isinstance(value, partial):
+        return [] if isinstance(value, Unfollowed) else list(enumerate((value.func, value.args, value.keywords)))
+    if isinstance(value, property | cached_property | staticmethod | classmethod):
+        return [(name, getattr(value, name)) for name in ("fget", "func", "__func__") if hasattr(value, name)]
+    if isinstance(value, ModuleType):
+        return _named(vars(value), names) if is_users_module(value) else []
+    if isinstance(value, type):
+        return _class_parts(value, names, frozenset({"__init__", "reset", "step"})) if _is_users_class(value) else []
+    if isinstance(value, Hidden) or (type(value).__name__ in _TRANSIENT and not _is_users_class(type(value))):
+        return []
+    methods = [] if type(value).__module__ == "builtins" else _class_parts(type(value), names)
+    return [*methods, *((f"[{name}]", part) for name, part in _instance_parts(value, names))]
+
+
+def held_by(holder: Any) -> dict[Place, Any]:
+    """All that `holder` reaches through closures, defaults, globals, containers and the attributes that it names."""
+    names = set(_IMPLIED)
+    while True:
+        known, found, places = len(names), dict[Place, Any](), dict[int, Place]()
+        waiting: list[tuple[Place, Any]] = [((), holder)]
+        while waiting:
+            place, value = waiting.pop()
+            if id(value) in places:
+                found[place] = Repeat(places[id(value)])
+                continue
+            found[place] = value
+            if not is_plain(value):
+                places[id(value)] = place
+                waiting += [((*place, name), part) for name, part in reversed(_parts(value, names))]
+        if len(names) == known:
+            return found
