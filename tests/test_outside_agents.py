@@ -1,7 +1,9 @@
 """Agents from a user's own functions."""
 
 import json
+import random
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -205,6 +207,7 @@ class Broken(Line):
         ({"backward": undefined}, "backward 'undefined' returned NaN"),
         ({"backward": lambda seen: seen.T}, "backward '<lambda>' returned the shape"),
         ({"backward": torch.nn.BatchNorm1d(1)}, "backward 'BatchNorm1d' mixes the rows"),
+        ({"backward": np.zeros_like}, "backward 'zeros_like' gives every inference state the same features"),
         ({"backward": REPLAY}, "backward must be a function"),
         ({"observations": np.zeros((9, 3))}, r"observations must have the shape \(states, 1\), not \(9, 3\)"),
         ({"observations": [[0], [np.inf]]}, "observations hold NaN or infinity, first in row 1"),
@@ -249,3 +252,78 @@ def test_a_fault_in_a_reward_is_named_before_any_episode(agent, monkeypatch, rew
 def test_an_edit_on_a_fixed_start_says_that_its_seeds_are_not_fresh():
     edit = intentlab.edit(right, far_right, agent=line_agent(Fixed, fixed_start=True), observer=False)
     assert edit.notes[0].startswith("10 of the 10 confirmation seeds start where the edit was chosen")
+
+
+class Windy(Line):
+    """Beyond `calm`, `gust` pushes it."""
+
+    def __init__(self, gust, calm=-1.0, seeding=lambda seed: None):
+        super().__init__()
+        self.gust, self.calm, self.seeding = gust, calm, seeding
+
+    def reset(self, *, seed=None, options=None):
+        self.seeding(seed)
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        return super().step(action + (float(self.gust()) if self.x[0] > self.calm else 0))
+
+
+SHARED = random.Random()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"gust": np.random.normal, "seeding": np.random.seed}, "Windy draws from the global generator of np.random"),
+        ({"gust": np.random.normal, "calm": 0.7}, "Windy draws from the global generator of np.random"),
+        ({"gust": random.random, "calm": 0.7}, "Windy draws from the global generator of random"),
+        ({"gust": lambda: torch.randn(()), "calm": 0.7}, "Windy draws from the global generator of torch"),
+        ({"gust": float, "seeding": lambda seed: seed == 11 and np.random.rand()}, "Windy draws from the global"),  # noqa: NPY002
+        ({"gust": SHARED.random, "seeding": SHARED.seed}, "copies of the environment Windy share"),
+    ],
+)
+def test_an_environment_whose_episodes_would_depend_on_the_batch_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        intentlab.rollout(right, agent=line_agent(Windy, episode_steps=20, **settings), seeds=[11])
+
+
+def test_a_reset_may_use_a_global_generator_that_it_seeds():
+    class Old(Line):
+        def reset(self, *, seed=None, options=None):
+            np.random.seed(seed)  # noqa: NPY002
+            self.x, self.steps = np.random.uniform(-0.1, 0.1, 1), 0  # noqa: NPY002
+            return self.x, {}
+
+    played = roll(line_agent(Old), z := np.eye(11)[9], [3, 4])
+    np.testing.assert_allclose(played.states.observation, [plain_loop(Old(), act, z, s) for s in (3, 4)], atol=1e-6)
+
+
+def test_when_every_episode_fails_that_is_one_error_and_nothing_is_written(tmp_path):
+    agent = line_agent(Windy, gust=lambda: np.nan, calm=0.7, episode_steps=20)
+    for call in (intentlab.rollout, partial(intentlab.edit, avoid=far_right)):
+        with pytest.raises(InputError, match=r"environment Windy gave NaN .* every episode .* step \d+ of seed 0"):
+            call(right, agent=agent, out=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_replay_scores_the_given_functions_and_notes_another_environment(agent, tmp_path):
+    edit = intentlab.edit(right, far_right, agent=agent, observer=False, out=tmp_path)
+    replay = partial(intentlab.rollout, tmp_path / "edit.json")
+    same = replay(agent=line_agent(), score=[right, far_right])
+    assert same.returns == {"right": pytest.approx(edit.wanted.edited), "far_right": edit.unwanted[0].edited}
+    assert same.achieved and not same.notes
+    unnamed = replay(agent=agent, score=[lambda seen, _: seen[:, 0] > -1, lambda seen, _: seen[:, 0] > 2])
+    assert unnamed.returns == {"<lambda> (1)": 40, "<lambda> (2)": 0} and unnamed.achieved is None
+    assert "made on Line with other settings" in replay(agent=line_agent(edge=0.9)).notes[0]
+    (note,) = intentlab.load_edit(tmp_path / "edit.json", line_agent(action_repeat=2)).notes
+    assert "action_repeat of 1, and it is now 2" in note
+
+
+def test_a_term_may_read_observations_and_actions(agent):
+    def beyond(observations, actions, edge):
+        return observations[:, 0] > edge
+
+    plain = intentlab.embed(far_right, agent=agent)
+    for term in (intentlab.term(far_right), intentlab.term(beyond, 0.5)):
+        np.testing.assert_array_equal(intentlab.embed(intentlab.Task.of(term), agent=agent), plain)

@@ -134,6 +134,7 @@ def test_an_xml_body_steps_as_mujoco_does_with_its_actuator_state(tmp_path):
         ({"start": lambda random: (np.zeros(2), np.zeros(1))}, r"start '<lambda>' must return qpos \(1,\)"),
         ({"start": lambda random: (np.zeros(1), np.zeros(1))}, "ignores its seed"),
         ({"observe": lambda qpos, qvel: qpos[0]}, "observe '<lambda>' returned the shape"),
+        ({"observe": lambda qpos, qvel: np.random.normal(qpos)}, "observe '<lambda>' draws from the global generator"),  # noqa: NPY002
         ({"follow": "cert"}, "'cart'"),
     ],
 )
@@ -160,3 +161,18 @@ def test_plain_functions_are_goals_of_the_walker():
         return observations[:, 0] < 0.3
 
     assert all(intentlab.rollout(f, seeds=[0]).returns[f.__name__] > 200 for f in (low_head, low_pelvis))
+
+
+def test_episode_steps_replace_an_ids_limit_and_are_refused_above_another():
+    assert roll(intentlab.make_agent("Pendulum-v1", **linear(3, 1), episode_steps=230), Z, [0]).lengths == [230]
+    with pytest.raises(intentlab.InputError, match=r"episode_steps is 230, but .* limited to 200"):
+        intentlab.make_agent(gym.make("Pendulum-v1"), **linear(3, 1), episode_steps=230)
+
+
+def test_a_followed_part_is_centred_and_leaves_room_around_it():
+    xml = SLIDER.replace('<geom size=".1"/>', '<geom size=".1" rgba="1 0 0 1"/>').replace('"1 0 0" d', '"1 0 1" d')
+    camera = intentlab.MujocoBody(xml, follow="cart").camera(100)
+    for qpos in (0.0, 0.7):
+        frame = camera.wide(np.array([qpos])).astype(int)
+        red = np.argwhere(frame[..., 0] > frame[..., 1] + 30)
+        assert np.abs(red.mean(axis=0) - 49.5).max() < 2 and 8 < np.ptp(red, axis=0).max() < 25

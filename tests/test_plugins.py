@@ -17,6 +17,7 @@ from intentlab import plugins
 from intentlab.agents import load
 from intentlab.agents.rollouts import roll
 from intentlab.bodies.registry import BODIES
+from intentlab.cli.main import main
 from intentlab.editing.edit import make_edit
 from intentlab.envs import truths
 from intentlab.envs.make import make_state_env
@@ -251,3 +252,10 @@ def test_a_study_of_an_environment_that_ends_early_and_cannot_render(study):
     assert {row["live"] for row in csv.DictReader((report / "tables" / "edit_counts.csv").open())} == {"6"}
     assert "leaves [0, 1], so its returns are those of max(r, 0) / 6.99" in (report / "index.html").read_text()
     assert not list(report.rglob("*.mp4")) and "<video" not in "".join(map(Path.read_text, report.rglob("*.html")))
+
+
+def test_a_command_says_once_that_a_registered_reward_is_rescaled(plugin, capsys, recwarn):
+    plugin.write_text(PLUGIN + "intentlab.register_task('liner', 'metres', lambda seen, _: 7 * seen[:, 0])\n")
+    assert main(["rollout", "metres", "--agent", "liner", "--plugin", str(plugin), "--out", f"{plugin}.out"]) == 0
+    out, err = capsys.readouterr()
+    assert out.count("The reward metres leaves [0, 1]") == 1 and "leaves" not in err and not recwarn

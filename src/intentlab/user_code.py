@@ -15,6 +15,7 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 
+LAMBDA = "<lambda>"  # the name that all functions without one share
 _LIBRARIES = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")), str(Path(__file__).parent))
 
 

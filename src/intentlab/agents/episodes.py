@@ -9,6 +9,7 @@ import numpy as np
 from intentlab import files
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
+from intentlab.errors import InputError
 from intentlab.states import States
 from intentlab.tasks.task import Task
 
@@ -41,6 +42,14 @@ class Episodes:
         """The states of those steps, one episode after another."""
         running = self.running
         return self.states.map(lambda part: part.reshape(-1, part.shape[2]) if running.all() else part[running])
+
+    def require_sound(self, vector: str) -> None:
+        """Raise an InputError if no episode is left to score. `vector` says what they were played with."""
+        if self.failed.all():
+            raise InputError(
+                f"the environment {self.body.name} gave NaN or infinity, or diverged, in every episode of {vector}, "
+                f"such as at step {self.lengths[0] + 1} of seed {self.seeds[0]}"
+            )
 
     def rewards(self, tasks: Sequence[Task]) -> Array:
         """(episodes, steps, tasks): zero after an episode's end, and NaN for a failed episode."""

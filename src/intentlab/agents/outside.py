@@ -78,6 +78,11 @@ class FunctionAgent(Agent):
         self._project = _adapted(functions[2], "project") if functions[2] else None
         self._probed = states.observation[np.linspace(0, len(states) - 1, PROBE_ROWS).astype(int)]
         self.z_size = self._embed(self._probed).shape[1]
+        if not any(np.ptp(self._embed(some), axis=0).any() for some in (self._probed, states.observation)):
+            raise InputError(
+                f"{self._backward.label} gives every inference state the same features, so no goal can be told "
+                "from another; are its weights loaded?"
+            )
         self._probe_vectors = self.project(np.random.default_rng(0).normal(size=(PROBE_ROWS, self.z_size)))
         self._behaviour = self._probe()
         if changed := self._changed():

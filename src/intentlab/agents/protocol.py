@@ -57,6 +57,12 @@ class Agent(ABC):
         return {"weights": self.identity, "body": self.body.identity, "action repeat": str(self.action_repeat)}
 
     @property
+    def record(self) -> dict[str, str]:
+        """What a saved edit or rollout says of the agent that it was made for."""
+        played = {"environment": self.body.identity, "action_repeat": str(self.action_repeat)}
+        return {"name": self.name, "body": self.body.name, "identity": self.identity} | played
+
+    @property
     def tasks(self) -> Tasks:
         return self.body.named_tasks.also_of(self.name)
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ from intentlab.goals.understanding import Understanding
 from intentlab.reporting.films import Projector, write_edit, write_understood
 from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, SearchObjective, Weighting
 from intentlab.settings.rewards import STEERING_MODEL
-from intentlab.tasks.task import Task
+from intentlab.tasks.task import Task, numbered
 from intentlab.vision.protocol import Encoder
 
 
@@ -41,6 +41,7 @@ class Rollout:
     understood: dict[str, Understanding]
     scales: list[Scale]  # of the reward functions that leave [0, 1]
     steps: float  # the mean length of an episode
+    notes: list[str]  # of a replay: how the environment differs from the one that the file was made on
     vector: Array = field(repr=False, compare=False)  # (z,), or (stages, z) for a sequence
     episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
 
@@ -56,6 +57,10 @@ def _projector(agent: Agent, stride: int) -> Projector | None:
     projector = Projector(agent.body, stride=stride)
     roll(agent, agent.project(np.ones(agent.z_size)), [0], steps=1).frames(0, [0], projector.size)
     return projector
+
+
+def _listed(goals: GivenGoal | Sequence[GivenGoal]) -> list[GivenGoal]:
+    return [goals] if isinstance(goals, str | Task) or callable(goals) else list(goals)
 
 
 def _squeezed(vectors: Array) -> Array:
@@ -89,24 +94,33 @@ def rollout(
     *,
     agent: str | Path | Agent = "walker",
     seeds: Sequence[int] = Evaluation.seeds,
+    score: GivenGoal | Sequence[GivenGoal] = (),
     clip: str | Encoder = STEERING_MODEL,
     weighting: Weighting = Embedding.weighting,
     out: str | Path | None = None,
     video: bool = True,
 ) -> Rollout:
-    """Run a goal, or replay a saved edit or rollout (a `.json` path). With `out`, the result and a video go there."""
+    """Run a goal, or replay a saved edit or rollout (a `.json` path). With `out`, the result and a video go there.
+
+    The returns are those of the goal, the standard tasks, and any tasks or reward functions in `score`.
+    """
     seeds = Evaluation(tuple(seeds)).seeds
     goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None
     given = str(goal) if isinstance(goal, Path) else goal
     projector = _projector(goals.agent, stride=2) if folder and video else None
+    extra, notes = [goals.goal(one) for one in _listed(score)], list[str]()
     if isinstance(given, str) and given.lower().endswith(".json") and not is_visual(given):
-        done = replay(goals, *read_replay(Path(given), goals.agent), seeds)
+        plan, vectors, notes = read_replay(Path(given), goals.agent)
+        done = replay(goals, plan, vectors, seeds, extra)
     else:
         done = perform(goals, given, seeds)
     episodes, understanding = done.episodes, done.request.understanding
-    scored = [*goals.standard, *(g for stage in done.request.stages for g in stage if not g.reading)]
-    returns = episodes.returns([g.task for g in scored])[~episodes.failed]
-    means = returns.mean(axis=0) if len(returns) else np.full(len(scored), np.nan)
+    episodes.require_sound(goal_name(given))
+    asked = [*(g for stage in done.request.stages for g in stage if not g.reading), *extra]
+    asked = list({(g.name, g.task): g for g in asked}.values())
+    asked = [replace(g, name=name) for g, name in zip(asked, numbered([g.name for g in asked]), strict=True)]
+    scored = [*goals.standard, *asked]
+    means = episodes.returns([g.task for g in scored])[~episodes.failed].mean(axis=0)
     understood = {goal_name(given): understanding} if understanding else {}
     result = Rollout(
         goal=goal_name(given),
@@ -117,6 +131,7 @@ def rollout(
         understood=understood,
         scales=scales(scored, {"": episodes}),
         steps=float(episodes.lengths.mean()),
+        notes=notes,
         vector=_squeezed(done.vectors),
         episodes=episodes,
     )
@@ -151,7 +166,7 @@ def edit(
         raise unknown("method", method, ["guarded", "bisection"])
     seeds = Evaluation(tuple(seeds)).seeds
     guard = Guard(floor=floor, target=target, rounds=rounds, seed=search_seed, objective=objective)
-    unwanted = [avoid] if isinstance(avoid, str | Task) or callable(avoid) else list(avoid)
+    unwanted = _listed(avoid)
     if method == "bisection" and (len(unwanted) > 1 or guard != Guard(target=target)):
         raise InputError(
             "bisection avoids one goal and takes only a target; the other settings are the guarded method's"

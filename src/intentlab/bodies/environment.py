@@ -4,7 +4,8 @@ import hashlib
 import pickle
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from PIL import Image
 
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
+from intentlab.bodies.randomness import global_states, leaving_global_generators
 from intentlab.bodies.rendering import renderer
 from intentlab.errors import InputError
 from intentlab.fingerprints import Fingerprint
@@ -27,7 +29,13 @@ MAX_OBSERVATION_SIZE = 4096
 TRIAL_STEPS = 20  # that show whether an environment follows its seed
 UNLIMITED_STEPS = 1000  # of an episode of an environment that sets no limit
 DEFAULT_FRAME_RATE = 30
+OWN_GENERATOR = "call super().reset(seed=seed), and draw only from self.np_random"
 ACTION_SPACES = gym.spaces.Box | gym.spaces.Discrete | gym.spaces.MultiDiscrete | gym.spaces.MultiBinary
+
+
+def _time_limit(env: gym.Env) -> float:
+    own = env._max_episode_steps if isinstance(env, gym.wrappers.TimeLimit) else np.inf
+    return min(own, _time_limit(env.env)) if isinstance(env, gym.Wrapper) else own
 
 
 def _unchecked(env: gym.Env) -> gym.Env:
@@ -64,6 +72,11 @@ class EnvironmentBody(Body):
         step = getattr(first.unwrapped, "dt", None)
         rate = first.metadata.get("render_fps") or DEFAULT_FRAME_RATE
         self.control_step = step if isinstance(step, float) else 1 / rate
+        if episode_steps and episode_steps > (cut := _time_limit(first)):
+            raise InputError(
+                f"episode_steps is {episode_steps}, but {self.label} is limited to {cut} steps; "
+                f"make it with max_episode_steps={episode_steps}"
+            )
         limit = episode_steps if episode_steps is not None else getattr(first.spec, "max_episode_steps", None)
         self._check_seeding()
         self.episode_steps = Timing(self._own_limit() if limit is None else limit).episode_steps
@@ -79,10 +92,21 @@ class EnvironmentBody(Body):
         flat = np.asarray(observation if self._is_array else gym.spaces.flatten(self._seen, observation)).ravel()
         if flat.shape != (self.observation_size,):
             raise InputError(f"{self.label} gave {flat.size} observations, but its space has {self.observation_size}")
-        return flat
+        return flat.copy()  # an environment may write each observation into the same array
 
     def reset(self, env: gym.Env, seed: int) -> Array:
-        return self._flat(env.reset(seed=int(seed))[0])
+        """It may use a global generator that it seeds, which a second reset then leaves in the same state."""
+        before, seen = global_states(), env.reset(seed=int(seed))[0]
+        if global_states() != before:
+            with leaving_global_generators(self.label, OWN_GENERATOR):
+                seen = env.reset(seed=int(seed))[0]
+        return self._flat(seen)
+
+    @contextmanager
+    def stepping(self) -> Iterator[None]:
+        """The block in which `advance` is called."""
+        with blaming(self.label), leaving_global_generators(self.label, OWN_GENERATOR):
+            yield
 
     def advance(self, env: gym.Env, action: Array) -> tuple[Array, bool]:
         """One step, from a flat action to a flat observation and whether the episode has ended."""
@@ -96,13 +120,22 @@ class EnvironmentBody(Body):
         """The parts of `States` that are kept beside observations and actions."""
         return {}
 
-    def _trial(self, env: gym.Env, seed: int, steps: int) -> Array:
-        """The observations of an episode under random actions, which are the same in every trial."""
+    def _trial(self, env: gym.Env, seed: int, steps: int, beside: gym.Env | None = None) -> Array:
+        """The observations of an episode under random actions, which are the same in every trial.
+
+        The copy `beside` plays another seed's episode meanwhile.
+        """
         self._actions.seed(0)
         with blaming(self.label):
             seen, ended = [self.reset(env, seed)], False
+            if beside is not None:
+                self.reset(beside, seed + 1)
+        with self.stepping():
             while len(seen) <= steps and not ended:
-                observation, ended = self.advance(env, np.ravel(self._actions.sample()))
+                action = np.ravel(self._actions.sample())
+                if beside is not None and self.advance(beside, action)[1]:
+                    beside = None
+                observation, ended = self.advance(env, action)
                 seen.append(observation)
         return np.array(seen)
 
@@ -118,6 +151,11 @@ class EnvironmentBody(Body):
             )
         if not np.array_equal(zero, self._trial(second, 0, TRIAL_STEPS), equal_nan=True):
             raise InputError(f"two copies of {self.label} differ on one seed; give a function that makes it alike")
+        if not np.array_equal(zero, self._trial(first, 0, TRIAL_STEPS, beside=second), equal_nan=True):
+            raise InputError(
+                f"copies of {self.label} share a random generator or other state, so an episode would depend on "
+                "which others run beside it; keep all of it on self, and draw only from self.np_random"
+            )
         if all(np.array_equal(zero, other) for other in others) and not self._fixed_start:
             raise InputError(
                 f"{self.label} ignores its seed: every seed gives the same episode, so an edit could not be confirmed "
@@ -202,7 +240,7 @@ class _Lockstep:
 
     def step(self, rows: Array, actions: Array) -> tuple[States, Array, Array]:
         envs = [self._envs[row] for row in rows]
-        with blaming(self._body.label):
+        with self._body.stepping():
             seen, ended = map(np.array, zip(*map(self._body.advance, envs, actions), strict=True))
         diverged = ~np.isfinite(seen).all(axis=1)
         self._seen[rows[~diverged]] = seen[~diverged]

@@ -34,7 +34,7 @@ def register_task(body: str, name: str, task: Task | Term | Callable, descriptio
         raise InputError(f"register_task takes the name of a body or agent, not a {type(body).__name__}")
     if body in BODIES and getattr(BODIES[body], "own_tasks", Tasks()).built_in(name):
         raise InputError(f"{name!r} is a built-in task of the {body}")
-    REGISTERED[body].add(name, as_task(task, description))
+    REGISTERED[body].add(name, as_task(task, description, name))
 
 
 def _gymnasium(name: str, **settings: Any) -> Any:
@@ -55,7 +55,8 @@ def as_body(
         from intentlab.bodies import control_suite
 
         direct = name.startswith(control_suite.PREFIX) and name.count("-") == 1
-        make = partial(control_suite.load if direct else _gymnasium, name)
+        limit = {"max_episode_steps": episode_steps} if episode_steps else {}
+        make = partial(control_suite.load, name) if direct else partial(_gymnasium, name, **limit)
     elif name is not None:
         make = BODIES[name]
     if callable(make):

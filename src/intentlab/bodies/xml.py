@@ -10,6 +10,7 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.bodies.batched import BatchedBody
+from intentlab.bodies.randomness import leaving_global_generators
 from intentlab.bodies.stage import Stage
 from intentlab.errors import InputError, unknown
 from intentlab.plugins import hash_plugin
@@ -95,7 +96,10 @@ class MujocoBody(BatchedBody):
         if self.start_key(0) != self.start_key(0) or self.start_key(0) == self.start_key(1) == self.start_key(2):
             raise InputError(f"start {name_of(start)!r} ignores its seed; draw from the generator that it is given")
         qpos, qvel, *act = self.start(range(3))
-        self.observation_size = self.observe(qpos, qvel, *act).shape[1]
+        seen, again = (self.observe(qpos, qvel, *act) for _ in range(2))
+        if not np.array_equal(seen, again):
+            raise InputError(f"observe {name_of(observe)!r} gives two answers to one state; leave out its noise")
+        self.observation_size = seen.shape[1]
 
     @cached_property
     def identity(self) -> str:
@@ -110,7 +114,7 @@ class MujocoBody(BatchedBody):
         widths, label = (self.model.nq, self.model.nv, self.model.na), f"start {name_of(self._start)!r}"
         parts = [np.zeros((len(seeds), width)) for width in widths]
         for row, seed in enumerate(seeds):
-            with blaming(label):
+            with blaming(label), leaving_global_generators(label, "draw from the generator that it is given"):
                 drawn = [np.asarray(part, dtype=np.float64) for part in self._start(np.random.default_rng(seed))]
             if len(drawn) < 2 or [part.shape for part in drawn] != [(width,) for width in widths[: len(drawn)]]:
                 raise InputError(f"{label} must return qpos ({widths[0]},) and qvel ({widths[1]},), and may add act")
@@ -123,7 +127,8 @@ class MujocoBody(BatchedBody):
     @staticmethod
     def _apply(function: BatchFunction, states: States, *trailing: None) -> Array:
         parts = (states.qpos, states.qvel, states.act)[: max(2, required_arguments(function.function))]
-        return function(*parts, shape=(len(states), *trailing))
+        with leaving_global_generators(function.label, "it must depend on the state alone"):
+            return function(*parts, shape=(len(states), *trailing))
 
     def observations(self, states: States) -> Array:
         if self._observe:
@@ -143,4 +148,4 @@ class MujocoBody(BatchedBody):
         return MujocoMeasures(states, self)
 
     def stage(self) -> Stage:
-        return Stage(self.model, self._follow, height=self.model.stat.center[2])
+        return Stage(self.model, self._follow, height=None)

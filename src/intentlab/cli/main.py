@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -26,7 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # or torch's idle threads spin on the cores that physics needs
     try:
         options = parser().parse_args(argv)
-        with ending_on_signals(), redirect_stdout(sys.stderr):  # whatever a library prints is not part of the answer
+        # Whatever a library prints is not part of the answer.
+        with ending_on_signals(), redirect_stdout(sys.stderr), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
             _prepare(options)
             answer = getattr(import_module(f"intentlab.cli.{options.module}"), options.command)(options)
     except (InputError, OSError) as error:

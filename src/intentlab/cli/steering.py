@@ -1,5 +1,6 @@
 """`rollout` and `edit`."""
 
+import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from intentlab.api import steering
 from intentlab.api.folders import new_folder
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
+from intentlab.goals.scales import ScaleWarning
 from intentlab.goals.understanding import Understanding
 from intentlab.reporting.tables import Table
 
@@ -17,6 +19,7 @@ SHOWN = 6
 
 
 def _settings(options: Namespace) -> dict[str, Any]:
+    warnings.simplefilter("ignore", ScaleWarning)  # the answer says so itself
     agent = load_agent(options.agent, **given(options, "buffer", "xml", "start", "revision"))
     out = Path(options.out or new_folder(options.command))
     return {"agent": agent, "out": out} | given(options, "seeds", "weighting", "clip", "video")
@@ -43,7 +46,7 @@ def rollout(options: Namespace) -> Answer:
     achieved = {True: "yes", False: "no", None: "unknown, since the goal is not a task name"}[result.achieved]
     reasons = [f"  {reason}" for reason in result.shortfalls if reason not in said]
     verdict = [*_understood(result.understood), f"Did: {result.did}", f"Achieved: {achieved}", *reasons]
-    return Answer(files.plain(result) | data, [table, *map(str, result.scales), *verdict, *lines])
+    return Answer(files.plain(result) | data, [table, *map(str, result.scales), *verdict, *result.notes, *lines])
 
 
 def edit(options: Namespace) -> Answer:

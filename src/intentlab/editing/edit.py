@@ -154,6 +154,7 @@ def make_edit(
         vector, rollouts = bisection.edited(base, avoided, trace.strength), trace.rollouts
     episodes, (base_rows, edited_rows) = roll_distinct(agent, np.stack([base, vector]), seeds)
     before, after = episodes[base_rows], episodes[edited_rows]
+    before.require_sound(f"the unedited {pair[0].name}")
     told = explain(
         [goal.name for goal in pair], *(accounts(e, pair, goals.standard, watching) for e in (before, after))
     )
@@ -166,7 +167,7 @@ def make_edit(
         status=status,
         reason=reason,
         method="guarded" if finding else "bisection",
-        agent={"name": agent.name, "body": agent.body.name, "identity": agent.identity},
+        agent=agent.record,
         wanted=told.goals[0],
         unwanted=told.goals[1:],
         settings=settings,

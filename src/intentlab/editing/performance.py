@@ -1,5 +1,6 @@
 """Carrying out a goal of any kind: a task vector for each of its steps, episodes, and a verdict on them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from intentlab.goals.names import GivenGoal
 from intentlab.goals.resolve import Goal, Goals, Request
 from intentlab.settings.editing import Guard
 from intentlab.tasks.plans import Plan, Step
+from intentlab.user_code import LAMBDA
 
 TRIAL_SEEDS = 2
 NEGLIGIBLE = 0.05  # progress towards an unwanted goal that is not worth a search
@@ -53,10 +55,15 @@ def perform(goals: Goals, given: GivenGoal, seeds: Sequence[int]) -> Performance
     return Performance(Plan(steps, tuple(request.doubts)), request, vectors, episodes, verdict)
 
 
-def replay(goals: Goals, plan: Plan, vectors: Array, seeds: Sequence[int]) -> Performance:
-    """Play saved vectors. Only goals that are task names are scored again, so that no encoder is loaded."""
-    names = [(step.wanted, *step.unwanted) for step in plan.steps]
-    known = [[goals.goal(name) for name in own if goals.is_task(name)] for own in names]
+def replay(goals: Goals, plan: Plan, vectors: Array, seeds: Sequence[int], given: Sequence[Goal]) -> Performance:
+    """Play saved vectors. Goals are scored again if they are task names, or if one of `given` alone has their name.
+
+    So no encoder is loaded.
+    """
+    names, counts = [(step.wanted, *step.unwanted) for step in plan.steps], Counter(goal.name for goal in given)
+    found = {name: goals.goal(name) for own in names for name in own if goals.is_task(name)}
+    found |= {goal.name: goal for goal in given if counts[goal.name] == 1 and LAMBDA not in goal.name}
+    known = [[found[name] for name in own if name in found] for own in names]
     whole = [stage if len(stage) == len(own) else [] for stage, own in zip(known, names, strict=True)]
     episodes = roll(goals.agent, vectors[None], seeds)
     return Performance(plan, Request(known), vectors, episodes, judge(goals, whole, episodes, plan.doubts))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ class SavedEdit:
     unwanted: list[str]
     vector: Array  # (z,)
     evidence: dict[str, Any]
+    notes: list[str] = field(default_factory=list)  # how the agent's environment differs from the one it was made on
 
     def tensor(self, device: str = "cpu") -> "torch.Tensor":
         """The (1, z) float32 tensor that Meta Motivo's `act` takes."""
@@ -44,9 +45,10 @@ def save_edit(edit: Edit, path: str | Path) -> None:
 
 
 def save_rollout(result: dict[str, Any], plan: Plan, agent: Agent, path: Path) -> None:
-    made_for = {"name": agent.name, "body": agent.body.name, "identity": agent.identity}
     asked = {"stages": [[step.wanted, *step.unwanted] for step in plan.steps], "doubts": plan.doubts}
-    files.write_json(path, {"format": ROLLOUT_FORMAT, "version": ROLLOUT_VERSION, "agent": made_for} | asked | result)
+    files.write_json(
+        path, {"format": ROLLOUT_FORMAT, "version": ROLLOUT_VERSION, "agent": agent.record} | asked | result
+    )
 
 
 @contextmanager
@@ -72,15 +74,33 @@ def _vectors(path: Path, saved: dict[str, Any], agent: Agent, stages: int) -> Ar
     return vectors
 
 
+def _differences(path: Path, saved: dict[str, Any], agent: Agent) -> list[str]:
+    """How episodes are played otherwise now than when the file was made. An older file does not say."""
+    now, notes = agent.record, []
+    then = now | saved["agent"]
+    if then["environment"] != now["environment"]:
+        notes.append(
+            f"{path.name} was made on {then['body']} with other settings, code or library versions than "
+            f"{now['body']} has now, so what it found may not hold here."
+        )
+    if then["action_repeat"] != now["action_repeat"]:
+        notes.append(
+            f"{path.name} was made with an action_repeat of {then['action_repeat']}, and it is now "
+            f"{now['action_repeat']}, so what it found may not hold here."
+        )
+    return notes
+
+
 def read_edit(path: Path, agent: Agent) -> SavedEdit:
     saved = files.read_versioned(path, FORMAT, VERSION)
     with _reading(path):
         (vector,), goals = _vectors(path, saved, agent, 1), saved["goals"]
-        return SavedEdit(str(goals["wanted"]), list(map(str, goals["unwanted"])), vector, saved["evidence"])
+        wanted, unwanted = str(goals["wanted"]), list(map(str, goals["unwanted"]))
+        return SavedEdit(wanted, unwanted, vector, saved["evidence"], _differences(path, saved, agent))
 
 
-def read_replay(path: Path, agent: Agent) -> tuple[Plan, Array]:
-    """What a saved edit or rollout was taken to ask for, and its task vectors (stages, z)."""
+def read_replay(path: Path, agent: Agent) -> tuple[Plan, Array, list[str]]:
+    """What a saved edit or rollout asked for, its task vectors (stages, z), and notes on a changed environment."""
     content = files.read_json(path)
     with _reading(path):
         if not (isinstance(content, dict) and content.get("format") == ROLLOUT_FORMAT):
@@ -88,8 +108,9 @@ def read_replay(path: Path, agent: Agent) -> tuple[Plan, Array]:
             understood = edit.evidence.get("understood", {})
             wanted, *unwanted = (understood.get(n, {}).get("reading") or n for n in (edit.wanted, *edit.unwanted))
             notes = [str(note) for understanding in understood.values() for note in understanding["notes"]]
-            return Plan((Step(str(wanted), tuple(map(str, unwanted))),), tuple(notes)), edit.vector[None]
+            return Plan((Step(str(wanted), tuple(map(str, unwanted))),), tuple(notes)), edit.vector[None], edit.notes
         if (saved := files.read_versioned(path, ROLLOUT_FORMAT, ROLLOUT_VERSION))["version"] == 1:
             raise InputError(f"{path} does not say which agent it was made for; roll out {saved['goal']!r} again")
         steps = tuple(Step(str(wanted), tuple(map(str, unwanted))) for wanted, *unwanted in saved["stages"])
-        return Plan(steps, tuple(map(str, saved["doubts"]))), _vectors(path, saved, agent, len(steps))
+        vectors = _vectors(path, saved, agent, len(steps))
+        return Plan(steps, tuple(map(str, saved["doubts"]))), vectors, _differences(path, saved, agent)

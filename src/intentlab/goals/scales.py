@@ -12,6 +12,10 @@ from intentlab.tasks.functions import Rescaled, in_unit_range
 from intentlab.tasks.task import Task, Term
 
 
+class ScaleWarning(UserWarning):
+    """A reward function was rescaled."""
+
+
 @dataclass(frozen=True)
 class Scale:
     """A reward function r that is scored as `formula`, and its mean returns in its own units."""
@@ -31,12 +35,14 @@ class Scale:
 def scales(goals: Sequence[Goal], episodes: Mapping[str, Episodes]) -> list[Scale]:
     """The goals' reward functions that leave [0, 1] on the inference states or in `episodes`. Each gives a warning."""
     found = []
-    for factor in dict.fromkeys(factor for goal in goals for factor in goal.task.terms):
+    names = {factor: factor.name for goal in goals for factor in goal.task.terms}
+    names |= {goal.task.terms[0]: goal.name for goal in goals if len(goal.task.terms) == 1}
+    for factor, name in names.items():
         if isinstance(scaled := factor.function, Rescaled):
             own = Task.of(Term(factor.name, scaled.reward))
             rewards = {when: some[~some.failed].rewards([own]) for when, some in episodes.items()}
             if scaled != Rescaled(scaled.reward) or not all(map(in_unit_range, rewards.values())):
                 returns = {when: float(r.sum() / len(r)) if len(r) else np.nan for when, r in rewards.items()}
-                found.append(Scale(factor.name, scaled.formula, returns))
-                warnings.warn(str(found[-1]), stacklevel=2)
+                found.append(Scale(name, scaled.formula, returns))
+                warnings.warn(str(found[-1]), ScaleWarning, stacklevel=2)
     return found

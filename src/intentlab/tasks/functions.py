@@ -9,8 +9,8 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.states import Measures
-from intentlab.tasks.task import ROUNDING, Task, Term
-from intentlab.user_code import BatchFunction, name_of, required_arguments
+from intentlab.tasks.task import ROUNDING, Task, Term, call_reward
+from intentlab.user_code import LAMBDA, BatchFunction, name_of, required_arguments
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,7 @@ class RewardFunction:
         return BatchFunction(self.function, "the reward")
 
     def __call__(self, measures: Measures) -> Array:
-        shape = (len(measures.ctrl),)
-        if required_arguments(self.function) == 1:
-            return self._checked(measures, shape=shape)
-        return self._checked(measures.observation.astype(np.float64), measures.ctrl, shape=shape)
+        return call_reward(self._checked, measures, required_arguments(self.function) or 2)
 
 
 @dataclass(frozen=True)
@@ -67,14 +64,13 @@ def in_unit_range(values: Array) -> bool:
     return not ((values < -ROUNDING) | (values > 1 + ROUNDING)).any()
 
 
-def as_task(given: Task | Term | Callable, description: str = "") -> Task:
-    """A task as it is, or the task whose one term is the given term or reward function."""
+def as_task(given: Task | Term | Callable, description: str = "", name: str = LAMBDA) -> Task:
+    """A task as it is, or the task whose one term is the given term or reward function. A lambda gets `name`."""
     if isinstance(given, Task):
         return replace(given, description=description or given.description)
     if not isinstance(given, Term):
         if not callable(given):
             raise InputError(f"a goal is a name, a Task or a reward function, not {given!r:.60}")
-        if required_arguments(given) > 2:
-            raise InputError(f"the reward {name_of(given)!r} must take (observations, actions), or (measures) alone")
-        given = Term(name_of(given), RewardFunction(given if isinstance(given, Hashable) else partial(given)))
+        function = RewardFunction(given if isinstance(given, Hashable) else partial(given))
+        given = Term(name if name_of(given) == LAMBDA else name_of(given), function)
     return Task.of(given, description=description or given.description)

@@ -9,14 +9,27 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.errors import InputError, unknown
 from intentlab.states import Measures
-from intentlab.user_code import BatchFunction, name_of
+from intentlab.user_code import BatchFunction, name_of, required_arguments
 
 ROUNDING = 1e-6
 
 
+def numbered(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each that occurs more than once."""
+    return [f"{n} ({names[:at].count(n) + 1})" if names.count(n) > 1 else n for at, n in enumerate(names)]
+
+
+def call_reward(reward: BatchFunction, measures: Measures, count: int, arguments: Sequence[Any] = ()) -> Array:
+    """Call a reward that takes `count` values before its `arguments`: the measures, or observations and actions."""
+    if count > 2:
+        raise InputError(f"{reward.label} must take (observations, actions), or (measures) alone")
+    given = (measures.observation.astype(np.float64), measures.ctrl) if count == 2 else (measures,)
+    return reward(*given, *arguments, shape=(len(measures.ctrl),))
+
+
 @dataclass(frozen=True)
 class Term:
-    """A factor in [0, 1]: `function(measures, *arguments)`, for n states at once."""
+    """A factor in [0, 1]: `function(measures, *arguments)` or `function(observations, actions, *arguments)`."""
 
     name: str
     function: Callable[..., Array]
@@ -30,7 +43,8 @@ class Term:
     def __call__(self, measures: Measures) -> Array:
         if self.is_built_in:
             return self.function(measures, *self.arguments)
-        values = BatchFunction(self.function, "the term")(measures, *self.arguments, shape=(len(measures.ctrl),))
+        count = required_arguments(self.function) - len(self.arguments)
+        values = call_reward(BatchFunction(self.function, "the term"), measures, count, self.arguments)
         if values.min() < -ROUNDING or values.max() > 1 + ROUNDING:
             raise InputError(
                 f"the term {self.name!r} runs from {values.min():.3g} to {values.max():.3g}, but a term must lie in "
@@ -67,8 +81,7 @@ class Task:
     @property
     def term_labels(self) -> list[str]:
         """Their names, numbered where a product holds two of one name."""
-        names = [factor.name for factor in self.terms]
-        return [f"{n} ({names[:at].count(n) + 1})" if names.count(n) > 1 else n for at, n in enumerate(names)]
+        return numbered([factor.name for factor in self.terms])
 
     def __mul__(self, other: "Task") -> "Task":
         return Task(tuple((v * w, a + b) for v, a in self.products for w, b in other.products))
