@@ -127,6 +127,20 @@ def test_one_more_prompt_or_case_adds_only_its_own_jobs(new_jobs, old, new, adde
     assert Counter(job[1] for job in new_jobs(old, new)) == added
 
 
+def test_a_task_that_is_in_no_pair_reruns_no_search(folder):
+    def jobs_with(**edges):
+        lines = [f"intentlab.register_task('keyed', {n!r}, lambda s, _: s[:, 0] > {edge})" for n, edge in edges.items()]
+        head = ["import intentlab", "from outside import line_agent", "intentlab.register_agent('keyed', line_agent)"]
+        (folder / "mine.py").write_text("\n".join([*head, *lines]))
+        pairs, case = "pairs: {tasks: [near, far], per_task: 1}", "cases: [{name: one, wanted: near, avoid: [far]}]"
+        return jobs(folder, "\n".join(["plugins: [mine.py]", "agent: {name: keyed}", pairs, case]))
+
+    before, scoring = jobs_with(near=0.3, far=0.5, other=0.1), {"fit_observer", "survey"} | EDITS | CASES
+    unpaired, paired = jobs_with(near=0.3, far=0.5, other=0.2), jobs_with(near=0.3, far=0.6, other=0.1)
+    assert {name.split("/")[1] for name in unpaired - before} == scoring
+    assert {name.split("/")[1] for name in paired - before} == scoring | SEARCHES | {"sample_pairs", "embed"}
+
+
 def test_ten_times_the_pairs_make_more_jobs_and_no_larger_ones(new_jobs):
     spans = [job[-1].split("-")[1:] for job in new_jobs("per_task: 3", "per_task: 30") if job[1] == "bisect_held_out"]
     sizes = [int(last) - int(first) + 1 for first, last in spans]

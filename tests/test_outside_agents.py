@@ -11,9 +11,12 @@ import torch
 from outside import CENTRES, REPLAY, Line, act, backward, far_right, line_agent, plain_loop, right
 
 import intentlab
-from intentlab import InputError
+from intentlab import InputError, files
 from intentlab.agents.episodes import Episodes
 from intentlab.agents.rollouts import roll
+from intentlab.analysis.results import AgentInfo
+from intentlab.steps.pair_files import write_returns
+from intentlab.steps.tables import tables
 
 
 @pytest.fixture(scope="module")
@@ -327,3 +330,11 @@ def test_a_term_may_read_observations_and_actions(agent):
     plain = intentlab.embed(far_right, agent=agent)
     for term in (intentlab.term(far_right), intentlab.term(beyond, 0.5)):
         np.testing.assert_array_equal(intentlab.embed(intentlab.Task.of(term), agent=agent), plain)
+
+
+def test_a_study_whose_every_episode_failed_gets_no_tables(tmp_path):
+    files.write_json(tmp_path / "agent.json", AgentInfo("mine", "", "Windy", "", None, None, False, 0.1, 20))
+    write_returns(tmp_path / "seed.csv", [(("near", "far"), "published", None)], 0)
+    with pytest.raises(InputError, match=r"environment Windy gave NaN .* every pair"):
+        tables(tmp_path / "agent.json", [tmp_path / "seed.csv"], [], tmp_path / "returns.csv")
+    assert not (tmp_path / "returns.csv").exists()

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -61,7 +61,6 @@ def is_users_module(module: ModuleType) -> bool:
     return is_users(vars(module).get("__file__") or "<frozen") or module.__name__ == "__main__"
 
 
-@cache
 def _is_users_class(kind: type) -> bool:
     module = sys.modules.get(kind.__module__)
     return any(map(is_users_function, vars(kind).values())) or (module is not None and is_users_module(module))
@@ -106,12 +105,12 @@ def _named(attributes: Mapping[str, Any], names: set[str]) -> Parts:
     return [(name, attributes[name]) for name in sorted(attributes.keys() & names)]
 
 
-def _class_parts(kind: type, names: set[str], also: frozenset[str] = frozenset()) -> Parts:
+def _class_parts(kind: type, names: set[str], also: Iterable[str] = ()) -> Parts:
     """The named attributes of a user's classes. A library's methods only add the names that they read."""
     parts: Parts = []
     for depth, base in enumerate(kind.__mro__):
         if _is_users_class(base):
-            parts += [(f"{depth}.{name}", one) for name, one in _named(vars(base), names) + _named(vars(base), {*also})]
+            parts += [(f"{depth}.{name}", one) for name, one in _named(vars(base), names.union(also))]
         elif not hasattr(kind, "named_parameters"):
             for _, method in _named(vars(base), names):
                 inner = (getattr(method, name, None) for name in ("fget", "__func__", "func", "__wrapped__"))
@@ -129,7 +128,7 @@ def _pickled(value: Any, attributes: Mapping[str, Any]) -> Parts:
         return [] if is_pythons or _is_users_class(type(value)) else [("state", Hidden())]
     if isinstance(reduced, str):
         return [("name", reduced)]
-    _, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
+    arguments, (state, items, pairs) = reduced[1], (*reduced, None, None, None)[2:5]
     stored = [one for one in arguments if not isinstance(one, type)]
     for part in state if type(state) is tuple else [state]:
         if isinstance(part, dict):
@@ -142,17 +141,14 @@ def _pickled(value: Any, attributes: Mapping[str, Any]) -> Parts:
 def _layer_parts(layer: Any, attributes: Mapping[str, Any], names: set[str]) -> Parts:
     """Of a torch module: its weights, sublayers and hooks, and settings such as a slope."""
     settings = {name for name, one in attributes.items() if is_array(one)}
-    if not _is_users_class(type(layer)) or any(not _is_users_class(base) for base in _layer_bases(layer)):
+    runners = [base for base in type(layer).__mro__ if "forward" in vars(base) and base.__name__ != "Module"]
+    if not all(map(_is_users_class, [type(layer), *runners])):  # a library's code is not searched for what it reads
         plain = (name for name, one in attributes.items() if is_plain(one) or callable(one))
         settings |= {name for name in plain if not name.startswith("_") and name != "training"}
     hooks = [hook for kind in ("_forward_pre_hooks", "_forward_hooks") for hook in attributes.get(kind, {}).values()]
     tensors = [*layer.named_parameters(recurse=False), *layer.named_buffers(recurse=False)]
     own = {name: one for name, one in attributes.items() if name not in ("_modules", "_parameters", "_buffers")}
     return [*tensors, *layer.named_children(), *_named(own, names | settings), ("hooks", hooks)]
-
-
-def _layer_bases(layer: Any) -> list[type]:
-    return [base for base in type(layer).__mro__ if "forward" in vars(base) and base.__name__ != "Module"]
 
 
 def _object_parts(value: Any, names: set[str]) -> Parts:
@@ -195,7 +191,7 @@ def _parts(value: Any, names: set[str]) -> Parts:
     if isinstance(value, ModuleType):
         return _named(vars(value), names) if is_users_module(value) else []
     if isinstance(value, type):
-        return _class_parts(value, names, frozenset({"__init__", "reset", "step"})) if _is_users_class(value) else []
+        return _class_parts(value, names, ("__init__", "reset", "step")) if _is_users_class(value) else []
     if isinstance(value, Hidden) or (type(value).__name__ in _TRANSIENT and not _is_users_class(type(value))):
         return []
     methods = [] if type(value).__module__ == "builtins" else _class_parts(type(value), names)

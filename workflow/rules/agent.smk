@@ -1,7 +1,5 @@
-STANDARD = goal_hashes(TASKS, TASKS.standard) | {
-    "standard tasks": digest(TASKS.standard)
-}  # whose order draws the pairs
-AGENT = step("agents.agent", "agent", params=["agent"], hashes=agent_hashes(P.agent) | STANDARD)
+STANDARD = behind_tasks(TASKS.standard)
+AGENT = step("agents.agent", "agent", params=["agent"], hashes=agent_hashes(P.agent))
 
 
 rule agent:
@@ -42,7 +40,7 @@ rule index_poses:
         STEP
 
 
-OBSERVER = step("agents.fit_observer", "agent", params=["observer", "embedding"], after=[AGENT])
+OBSERVER = step("agents.fit_observer", "agent", params=["observer", "embedding"], after=[AGENT], hashes=STANDARD)
 
 
 rule fit_observer:

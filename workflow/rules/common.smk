@@ -37,6 +37,11 @@ def sees(goals):
     return any(map(is_visual, goals))
 
 
+def behind_tasks(goals):
+    """Hashes of a list of goals, and of the images and plug-ins behind them."""
+    return goal_hashes(TASKS, goals) | {"goals": digest(goals)}
+
+
 def behind_goals(goals):
     """Hashes of the images, plug-ins and pose index behind some goals."""
     return goal_hashes(TASKS, goals) | ({"pose index": POSES.key} if sees(goals) else {})

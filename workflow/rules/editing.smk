@@ -4,7 +4,8 @@ BATCH, GUARDED_BATCH = 32, 4  # pairs a job
 BATCHES, WITH_POSES = batches(f"1-{COUNT}", BATCH), [POSES] * sees(GOALS)
 EDITING_MB = AGENT_MB + 1200 + WORDS_MB * sees(GOALS)
 
-PAIRS = step("editing.sample_pairs", "editing", params=["pairs"], after=[AGENT])
+PAIRED = behind_tasks(GOALS)
+PAIRS = step("editing.sample_pairs", "editing", params=["pairs"], after=[AGENT], hashes=PAIRED)
 
 
 rule sample_pairs:
@@ -27,12 +28,12 @@ EMBED = step(
     "editing",
     params=["embedding", "pairs.tasks"],
     after=[AGENT, *WITH_POSES],
-    hashes=goal_hashes(TASKS, GOALS),
+    hashes=PAIRED,
 )
 
 
 rule embed:
-    """Equation 3 of the IIP paper: a task vector for each goal."""
+    """Equation 3 of the IIP paper: a task vector for each paired goal."""
     input:
         agent=rules.agent.output.description,
         pose_index=poses_for(GOALS),
@@ -99,7 +100,7 @@ GUARD = step(
     "editing",
     params=["guarded", "embedding"],
     after=[PAIRS, *WITH_POSES, *[OBSERVER] * OBSERVED],
-    hashes=goal_hashes(TASKS, GOALS),
+    hashes=PAIRED,
 )
 
 
@@ -122,7 +123,9 @@ rule guard:
         STEP
 
 
-EVALUATE = step("evaluation.evaluate", "editing", params=["embedding"], after=[HELD_OUT, GUARD, OBSERVER])
+EVALUATE = step(
+    "evaluation.evaluate", "editing", params=["embedding"], after=[HELD_OUT, GUARD, OBSERVER], hashes=STANDARD
+)
 
 
 rule evaluate:
@@ -167,20 +170,19 @@ rule film:
         STEP
 
 
-SURVEY = step("evaluation.survey", "editing", params=["embedding"], after=[EMBED, OBSERVER])
+SURVEY = step("evaluation.survey", "editing", params=["embedding"], after=[AGENT, OBSERVER], hashes=STANDARD)
 
 
 rule survey:
-    """Roll out every standard task, and show it to the observer."""
+    """Embed and roll out every standard task, and show it to the observer."""
     input:
         agent=rules.agent.output.description,
         plans=PLANS,
-        vectors=lambda wildcards: vectors_for(wildcards.seed),
     output:
         returns=SURVEY / "seed-{seed}/survey.json",
     resources:
-        mem_mb=AGENT_MB + 1000,
-        runtime=5,
+        mem_mb=AGENT_MB + 1200,
+        runtime=15,
         gpu=AGENT_GPU,
     params:
         **SURVEY.params,
@@ -194,6 +196,7 @@ TABLES = step("tables.tables", "editing", params=["evaluation"], after=[BISECT, 
 rule tables:
     """Every pair's returns on every seed, their means, and the IIP paper's tables."""
     input:
+        agent=rules.agent.output.description,
         published=expand(rules.bisect.output.returns, seed=SEEDS, batch=BATCHES),
         evaluated=expand(rules.evaluate.output.returns, seed=SEEDS, batch=BATCHES),
     output:

@@ -6,7 +6,14 @@ CASES = Items(
     sections=["cases", "guarded", "bisection"],
     after=[POSES] * any(sees(case.goals) for case in P.cases),
 )
-CASE = step("words.case", "cases", params=["embedding", "evaluation", "video"], after=[AGENT, OBSERVER], edit=CASES)
+CASE = step(
+    "words.case",
+    "cases",
+    params=["embedding", "evaluation", "video"],
+    after=[AGENT, OBSERVER],
+    hashes=STANDARD,
+    edit=CASES,
+)
 
 
 rule case:
@@ -34,7 +41,7 @@ TRIALS = Items(
     reads=lambda one: behind_goals([*one.tasks, *(TEXT + text for text in one.sentences[:1])]),
     sections=["words"],
 )
-STEER = step("words.steer", "words", params=["embedding", "evaluation"], after=[POSES], trial=TRIALS)
+STEER = step("words.steer", "words", params=["embedding", "evaluation"], after=[POSES], hashes=STANDARD, trial=TRIALS)
 
 
 rule steer:

@@ -16,6 +16,10 @@ from intentlab.tasks.task import Task
 FORMAT_KEY, VERSION = "intentlab-episodes", 1
 
 
+def all_diverged(body: str, which: str) -> InputError:
+    return InputError(f"the environment {body} gave NaN or infinity, or diverged, in every episode {which}")
+
+
 @dataclass(frozen=True)
 class Episodes:
     """`states` has the leading axes (episodes, steps). An episode that ends early or fails holds its last state."""
@@ -46,10 +50,8 @@ class Episodes:
     def require_sound(self, vector: str) -> None:
         """Raise an InputError if no episode is left to score. `vector` says what they were played with."""
         if self.failed.all():
-            raise InputError(
-                f"the environment {self.body.name} gave NaN or infinity, or diverged, in every episode of {vector}, "
-                f"such as at step {self.lengths[0] + 1} of seed {self.seeds[0]}"
-            )
+            first = f"step {self.lengths[0] + 1} of seed {self.seeds[0]}"
+            raise all_diverged(self.body.name, f"of {vector}, such as at {first}")
 
     def rewards(self, tasks: Sequence[Task]) -> Array:
         """(episodes, steps, tasks): zero after an episode's end, and NaN for a failed episode."""

@@ -39,7 +39,7 @@ def embed(
 ) -> None:
     """Each goal gets a vector for each role. They differ for a sentence, since a wanted pose is also to be held."""
     goals = open_goals(agent, pose_index, replace(embedding, seed=seed))
-    names = list(dict.fromkeys([*goals.agent.tasks.standard, *(tasks or ())]))
+    names = list(tasks or goals.agent.tasks.standard)
     wanted = dict(zip(names, goals.vectors_or_zero([goals.goal(name) for name in names]), strict=True))
     unwanted = wanted | {name: goals.vectors([goals.goal(name, wanted=False)])[0] for name in filter(is_visual, names)}
     roles = zip(ROLES, (wanted, unwanted), strict=True)

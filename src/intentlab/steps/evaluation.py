@@ -1,5 +1,6 @@
 """Score the edits on seeds that no search saw, film them, and gather their returns."""
 
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 
@@ -83,10 +84,10 @@ def film(agent: Path, episodes: Path, videos: Path, video: Video) -> None:
     files.write_json(videos, made)
 
 
-def survey(agent: Path, plans: Path | None, vectors: Path, returns: Path, embedding: Embedding, seed: int) -> None:
-    goals, planned, known = open_goals(agent, None, embedding), read_plans(plans), files.read_arrays(vectors)
+def survey(agent: Path, plans: Path | None, returns: Path, embedding: Embedding, seed: int) -> None:
+    goals, planned = open_goals(agent, None, replace(embedding, seed=seed)), read_plans(plans)
     tasks, names = goals.agent.tasks, [goal.name for goal in goals.standard]
-    played = roll(goals.agent, np.array([known[f"wanted {name}"] for name in names]), [seed] * len(names))
+    played = roll(goals.agent, goals.vectors_or_zero(goals.standard), [seed] * len(names))
     earned = np.diag(played.returns([goal.task for goal in goals.standard])).tolist()
     posterior = None if planned is None else audience(goals, planned).watch(played)[:, -1].tolist()
     files.write_json(returns, Survey(seed, names, earned, posterior, tasks.descriptions, tasks.term_descriptions))
