@@ -1,5 +1,6 @@
-"""Steering by requests that other people made. The labels beside this file are model-labelled.
+"""How often steering in words is right. The labels beside this file are model-labelled.
 
+python benchmarks/words.py requests params.yaml       (its held-out requests, without building a report)
 python benchmarks/words.py motions ANNOTATIONS.json   (datasets/annotations/kitml/annotations.json of Mathux/TMR)
 python benchmarks/words.py photographs EXERCISES      (the folder exercises/ of yuhonas/free-exercise-db)
 """
@@ -8,17 +9,32 @@ import csv
 import json
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import intentlab
-from intentlab.analysis.words import GOOD_SHARE, steer
+from intentlab.analysis.words import GOOD_SHARE, count_passes, steer
 from intentlab.api import workbench
 from intentlab.settings.editing import Embedding, Evaluation, Phrasings, Trial
+from intentlab.settings.params import load_params
 from intentlab.settings.rewards import STEERING_MODEL
 
 
 def labels(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader(Path(__file__).with_name(name).read_text().splitlines()))
+
+
+def requests(params: Path) -> Counter:
+    p = load_params(params)
+    goals, steered = workbench.goals_of(intentlab.load_agent(), p.words.clip.model, p.embedding), []
+    for trial in p.words.trials:
+        steered.append(
+            steer(goals, replace(trial, phrasings=replace(trial.phrasings, tuning=())), p.evaluation.seeds)[0]
+        )
+        for tried in (sentence for sentence in steered[-1].sentences if not sentence.passes):
+            print(f"fails: {tried.text!r} was read as {tried.understanding.reading!r}", flush=True)
+    counts = {kind: vars(splits["held_out"]) for kind, splits in count_passes(steered).items()}
+    return Counter({f"{kind}: {what}": count for kind, own in counts.items() for what, count in own.items()})
 
 
 def motions(annotations: Path) -> Counter:
@@ -52,5 +68,5 @@ def photographs(exercises: Path) -> Counter:
 
 
 if __name__ == "__main__":
-    counted = {"motions": motions, "photographs": photographs}[sys.argv[1]](Path(sys.argv[2]))
+    counted = {"requests": requests, "motions": motions, "photographs": photographs}[sys.argv[1]](Path(sys.argv[2]))
     print(*(f"{count:3} {outcome}" for outcome, count in sorted(counted.items())), sep="\n")

@@ -19,6 +19,7 @@ from intentlab.vision.protocol import unit
 # Cosines of the sentence encoder, set on the tuning requests.
 RELATED, SURE, SYNONYM = 0.45, 0.56, 0.85
 PART_OF = 0.7  # at which a clause tells of a part of a behaviour, as "lie down" does of raised legs
+CLEAR_LEAD = 0.04  # with less, the clause might as well mean another task
 WITHOUT_SCENERY = 0.25  # is taken off the cosine of a clause that had to be cut down to its verb
 LONGEST_DETAIL = 3  # words
 _PAIRS = "left/right up/down top/bottom forward/backward forwards/backwards north/south east/west fast/slowly high/low"
@@ -36,6 +37,7 @@ class Match:
     similarity: float
     beyond: str = ""  # why the body cannot do this, or a part of it
     phrase: str = ""  # the description that it is nearest to
+    lead: float = 0.0  # of its similarity over that to any other kind of task
 
     @property
     def is_action(self) -> bool:
@@ -98,9 +100,11 @@ class Matcher:
         """Alone and after "a person", which tells the encoder that "bow" or "run" is something that a body does."""
         return unit(self._embed(_forms(clauses)).reshape(2, len(clauses), -1).sum(axis=0))
 
+    def _rows(self, behaviour: Behaviour) -> list[bool]:
+        return [meaning is behaviour for meaning in self._meanings]
+
     def similarity(self, clause: str, behaviour: Behaviour) -> float:
-        own = [meaning is behaviour for meaning in self._meanings]
-        return float((self._phrases[own] @ self._as_actions([clause])[0]).max())
+        return float((self._phrases[self._rows(behaviour)] @ self._as_actions([clause])[0]).max())
 
     def match(self, clause: str) -> Match:
         cosines = self._phrases @ self._as_actions([clause])[0]
@@ -109,7 +113,18 @@ class Matcher:
         meaning, similarity = self._meanings[cosines.argmax()], float(cosines.max())
         if isinstance(meaning, str) or similarity < RELATED:
             return Match(None, similarity, meaning if isinstance(meaning, str) and similarity >= SURE else "")
-        return Match(meaning, similarity, self._said(_spans(clause), self._beyond) or "", self._texts[cosines.argmax()])
+        phrase, beyond = self._texts[cosines.argmax()], self._said(_spans(clause), self._beyond) or ""
+        meant = [meaning, *([] if meaning.moves else self._moving_so(clause, phrase))]
+        others = [getattr(own, "task", None) not in [b.task for b in meant] for own in self._meanings]
+        return Match(meant[-1], similarity, beyond, phrase, similarity - float(cosines[others].max()))
+
+    def _moving_so(self, clause: str, posture: str) -> list[Behaviour]:
+        """The motion, if any, that a clause names and of which the posture is a detail, as in "advance in a crouch"."""
+        for motion in (b for b in self.vocabulary.behaviours if b.moves and self._stated([posture], b)):
+            verbs = [word for word in clause.split() if not self._stated([word], motion)]
+            if verbs and (self._phrases[self._rows(motion)] @ self._as_actions(verbs).T).max() >= SYNONYM:
+                return [motion]
+        return []
 
     def _said(self, spans: Sequence[str], options: Sequence[tuple[str, str]]) -> str | None:
         """The value of the (phrase, value) that some span is the nearest synonym of, if there is one."""
@@ -118,17 +133,20 @@ class Matcher:
         cosines = (self._embed(spans) @ self._embed([phrase for phrase, _ in options]).T).max(axis=0)
         return options[cosines.argmax()][1] if cosines.max() >= SYNONYM else None
 
+    def _stated(self, spans: Sequence[str], behaviour: Behaviour) -> dict[str, str]:
+        """The details of which one of the spans is a synonym."""
+        said = {
+            field: self._said(spans, [(phrase, value) for value, own in detail.phrases.items() for phrase in own])
+            for field, detail in behaviour.details.items()
+        }
+        return {field: value for field, value in said.items() if value is not None}
+
     def details(self, clause: str, behaviour: Behaviour, alone: bool = False) -> dict[str, str]:
         """The details that a clause states. With `alone`, one counts only if the clause says nothing else."""
-        said = re.sub(r"\b(?:too|very|so|more|go(?:ing)?) ", "", clause)
-        spans, found = [said] if alone else _spans(clause), {}
+        spans = [re.sub(r"\b(?:too|very|so|more|go(?:ing)?) ", "", clause)] if alone else _spans(clause)
+        found = self._stated(spans, behaviour)
         for field, detail in behaviour.details.items():
-            options = [(phrase, value) for value, phrases in detail.phrases.items() for phrase in phrases]
-            number = (
-                _quantity(clause, detail.quantity)
-                if detail.quantity and not (alone and self.match(clause).is_action)
-                else None
-            )
-            if (value := number or self._said(spans, options)) is not None:
-                found[field] = value
+            number = _quantity(clause, detail.quantity) if detail.quantity else None
+            if number and not (alone and self.match(clause).is_action):
+                found[field] = number
         return found

@@ -9,7 +9,7 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.language import clauses
-from intentlab.language.matching import PART_OF, SURE, SYNONYM, Matcher
+from intentlab.language.matching import CLEAR_LEAD, PART_OF, SURE, SYNONYM, Matcher
 from intentlab.tasks.overlap import NEARLY_BEST, compatible
 from intentlab.tasks.plans import LOOKS, Plan, Step
 from intentlab.tasks.vocabulary import Behaviour
@@ -71,8 +71,8 @@ class _Reading:
         meant, action = self._matcher.match(clause), self._continued(clause)
         if not action and meant.behaviour:
             action = _Action(meant.behaviour, self._matcher.details(clause, meant.behaviour))
-            if meant.similarity < SURE:
-                self.doubts.append(f"{clause!r} is only loosely like {action.name}, so it may be misread.")
+            if meant.similarity < SURE or meant.lead < CLEAR_LEAD:
+                self.doubts.append(f"{clause!r} is not clearly {action.name}, so it may be misread.")
         self._last = action or self._last
         return action
 
@@ -126,7 +126,7 @@ class _Reading:
             return None if meant.beyond else self._pictured(clause)
         last, self._last = self._last, None
         action, self._last = self._single(clause), last
-        return action.avoided if action else None
+        return action and (action.avoided if last and last.behaviour.moves else action.name)
 
     def _anything_but(self, unwanted: Sequence[str]) -> str:
         """The posture whose best states earn least of the unwanted rewards. The resting one goes first."""
@@ -155,8 +155,10 @@ class _Reading:
         for clause in stage.unwanted:
             last = self._last if wanted and self._last and wanted[-1] == self._last.name else None
             if last and (details := self._matcher.details(clause, last.behaviour, alone=True)):
-                self._last = last.other_than(details)
+                self._last, manner = last.other_than(details), replace(last, details=last.details | details)
                 wanted[-1] = self._last.name
+                # Another speed is so like this one that an edit would only spoil it.
+                unwanted += [] if any(last.behaviour.details[name].quantity for name in details) else [manner.name]
             elif name := self._unwanted(clause):
                 unwanted.append(name)
         unwanted = list(dict.fromkeys(unwanted))

@@ -11,13 +11,25 @@ SLOWLY, QUICKLY = (
 ALONG = {"0": ("forward", "ahead", "straight on"), "180": ("backward", "backwards", "in reverse", "back")}
 HEIGHT = Detail(
     "",
-    {"": ("upright", "tall"), "low-": ("crouching", "crouched", "squatting", "in a crouch", "low", "with bent knees")},
+    {
+        "": ("upright", "tall"),
+        "low-": ("crouching", "crouched", "squatting", "crouch", "squat", "low", "with bent knees"),
+    },
 )
 SIDE = Detail(
     "up",
     {
         "up": ("on the back", "face up", "facing up", "supine", "belly up", "facing the ceiling"),
-        "down": ("face down", "facing down", "on the stomach", "on the belly", "prone", "on the front", "chest down"),
+        "down": (
+            "face down",
+            "facing down",
+            "on the stomach",
+            "on the belly",
+            "prone",
+            "on the front",
+            "chest down",
+            "chest on the floor",
+        ),
     },
 )
 HEADINGS = {0: "forward", 90: "to the left", 180: "backward", 270: "to the right"}
@@ -138,6 +150,7 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
                 "staying upright and motionless",
                 "staying put",
                 "doing nothing",
+                "standing tall",
                 "standing on the feet",
                 "getting back up",
                 "freezing in place",
@@ -154,8 +167,17 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             "walking slowly",
             "walking quickly",
         ),
-        gait("0.5 0.5 1", "strolling", "inching along", "plodding"),
-        gait("0.5 1 2", "walking backward", "backing up", "moving in reverse", "stepping back", angle=backward),
+        gait("0.5 0.5 1", "strolling", "inching along", "plodding", "shuffling", "ambling"),
+        gait(
+            "0.5 1 2",
+            "walking backward",
+            "backing up",
+            "moving in reverse",
+            "stepping back",
+            "backing away",
+            "retreating",
+            angle=backward,
+        ),
         gait("1.5 2 3", "jogging", "going for a jog", "trotting"),
         gait("2 3 4", "running", "running forward", "going for a run", "fleeing"),
         gait("3 4 4", "sprinting", "dashing", "racing at full speed", "going as fast as possible"),
@@ -166,7 +188,8 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             "walking low with bent knees",
             "moving forward in a squat",
             "doing a duck walk",
-            "sneaking along close to the ground",
+            "sneaking",
+            "moving along close to the ground",
             low=replace(HEIGHT, default="low-"),
         ),
         posture(
@@ -174,6 +197,7 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             "crouching",
             "squatting",
             "ducking",
+            "hunkering down",
             "getting low",
             "bending the knees deeply",
             "lowering the hips",
@@ -205,6 +229,7 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             "dropping into a front split",
             "lunging deeply",
             "spreading the legs wide apart",
+            "with one leg forward and the other back",
             distance=Detail("1", quantity="length"),
         ),
         posture("crawl-0.4-0-d", "on all fours", "on hands and knees", "holding a plank"),
