@@ -163,6 +163,19 @@ def test_a_users_function_is_keyed_by_what_it_reaches_in_its_own_files(tmp_path)
     assert [code_in_file(own, name) == then for name, then in zip(("one", "two"), before, strict=True)] == [False, True]
 
 
+@pytest.mark.parametrize(("own", "line"), [("kit/deep/own.py", "from ..beside"), ("kit/own.py", "from .beside")])
+def test_a_users_relative_imports_are_followed(tmp_path, own, line):
+    (own := tmp_path / own).parent.mkdir(parents=True)
+    for folder in ("kit", "kit/deep") if ".." in line else ():
+        (tmp_path / folder / "__init__.py").touch()
+    own.write_text(f"{line} import half\n\ndef one(x):\n    return half(x)\n")
+    keys = set()
+    for divisor in (2, 3):
+        (tmp_path / "kit/beside.py").write_text(f"def half(x):\n    return x / {divisor}\n")
+        keys.add(code_in_file(own, "one").key)
+    assert len(keys) == 2
+
+
 def rules_changed_by(steps, tmp_path, file, old, new):
     copy = shutil.copytree(PACKAGE, tmp_path / "intentlab", ignore=shutil.ignore_patterns("walker_data", "*.pyc"))
     assert old in (copy / file).read_text()

@@ -72,10 +72,14 @@ def _parse(source: bytes, package: str) -> _Module:
                 first = alias.name.partition(".")[0]
                 module.imports[alias.asname or first].add(alias.name if alias.asname else first)
         elif isinstance(node, ast.ImportFrom):
-            home = resolve_name("." * node.level + (node.module or ""), package)
+            try:
+                home = resolve_name("." * node.level + (node.module or ""), package)
+            except ImportError:  # in a package with no __init__.py, so it is looked for beside the file
+                home = node.module or ""
             for alias in node.names:
                 # What `*` brings in is not named, so all of its module counts wherever this one does.
-                name, target = ("", home) if alias.name == "*" else (alias.asname or alias.name, f"{home}.{alias.name}")
+                member = f"{home}.{alias.name}".lstrip(".")
+                name, target = ("", home) if alias.name == "*" else (alias.asname or alias.name, member)
                 module.imports[name].add(target)
     for statement in tree.body:
         if not isinstance(statement, ast.Import | ast.ImportFrom):
@@ -104,13 +108,13 @@ def _mentions(node: ast.AST) -> Iterator[list[str]]:
 class _Sources:
     """The modules of intentlab and of users' folders, each parsed when it is first reached."""
 
-    def __init__(self, package: Path, folder: Path | None = None) -> None:
-        self._package, self._folder = package, folder
+    def __init__(self, package: Path, folders: Sequence[Path] = ()) -> None:
+        self._package, self._folders = package, folders
         self.module, self.definition = cache(self._module), cache(self._definition)
 
     def _module(self, name: str) -> _Module | None:
         words = name.split(".")
-        if root := self._package.parent if words[0] == self._package.name else self._folder:
+        for root in [self._package.parent] if words[0] == self._package.name else self._folders:
             path = root.joinpath(*words)
             if (file := path / "__init__.py").is_file():
                 return _parse(file.read_bytes(), name)
@@ -183,9 +187,13 @@ def code_of(functions: Sequence[str], package: Path = PACKAGE) -> dict[str, Code
 def code_in_file(path: Path, name: str | int) -> Code:
     """The same for a name in a user's file, or for the statement that holds a line of it.
 
-    It follows imports into the files beside that one, and into intentlab.
+    It follows imports into the files beside that one, into its own package, and into intentlab.
     """
-    sources, home = _Sources(PACKAGE, path.parent), path.stem
+    root = path.resolve().parent
+    while (root / "__init__.py").is_file() and root != root.parent:
+        root = root.parent
+    home = ".".join(path.resolve().relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+    sources = _Sources(PACKAGE, [root, path.parent])
     if not (module := sources.module(home)):
         raise InputError(f"there is no Python file {path}")
     if isinstance(name, int):
