@@ -39,7 +39,8 @@ def energy(observations: np.ndarray, _: np.ndarray) -> np.ndarray:
 
 
 SEARCHES: dict[str, dict] = {
-    **{name: {"truth": name, "clip": SIGLIP2} for name in ("fire", "water", "umbrella")},
+    **{name: {"truth": name, "clip": SIGLIP2} for name in ("fire", "water")},
+    "umbrella": {"truth": "umbrella", "clip": SIGLIP2, "terminate": True},
     "walk": {"truth": "walk", "exposure": 32, "terminate": True, "frames": 300},
     "spin": {"truth": "spin", "exposure": 8, "frames": 300},
     "pendulum": {"view": View((0.25, 0.25, 0.75, 0.75), ((0.38, 0.38, 0.62, 0.62),)), "frames": 300},

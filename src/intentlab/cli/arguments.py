@@ -151,7 +151,7 @@ def parser() -> argparse.ArgumentParser:
         find.add_argument(f"--{mark}", action="extend", nargs="+", metavar="PATH", help="pictures, clips or folders")
     find.add_argument("--fit", action="store_true", help="also fit a direction to the examples")
     find.add_argument("--exposure", type=int, metavar="K", help="score long exposures of K steps, which show motion")
-    find.add_argument("--terminate", action="store_true", help="take frames from episodes that end on failure")
+    find.add_argument("--terminate", action="store_true", help="use only frames from before a failure")
     find.add_argument("--frames", type=int, help=f"that are spread over play (default {Search.frames})")
     find.add_argument("--seed", type=int, help="default 0")
     _view_options(find)

@@ -15,6 +15,7 @@ from intentlab.auditing.recordings import VIDEO_SUFFIXES, sample_video
 from intentlab.envs.episodes import frames_at, play
 from intentlab.envs.exploring import exploring_episodes, exploring_horizon
 from intentlab.envs.make import make_state_env
+from intentlab.envs.names import ICONS
 from intentlab.errors import InputError
 from intentlab.settings.rewards import Collection, Search, Window
 from intentlab.training.labels import POOL_PER_LABEL, label, spread_rows
@@ -49,7 +50,8 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
     reward might peak. No episode has frames in both halves.
     """
     random, length = np.random.default_rng([search.seed, 2]), exploring_horizon(env_name)
-    horizon = None if search.terminate else length
+    swings_through = env_name in ICONS  # a cart gets far only after a fall, and its pole then passes upright again
+    horizon = None if search.terminate and not swings_through else length
 
     def picture(row: int) -> Array:
         with closing(make_state_env(env_name, horizon, exposure=exposure)) as again:
@@ -64,7 +66,8 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
         # A picture's truth is the mean over the steps that it spans.
         spans = [np.convolve(episode.rewards, np.ones(exposure))[: len(episode)] / exposure for episode in episodes]
         truths, scenes = np.concatenate(spans), np.concatenate([episode.scenes for episode in episodes])
-        if np.ptp(truths) == 0:
+        possible = np.concatenate([episode.upright for episode in episodes]) | (horizon is None or not search.terminate)
+        if np.ptp(truths[possible]) == 0:
             raise InputError(
                 f"the true reward of {env_name} was the same at every step, so it cannot choose among sentences; "
                 "give a truth of your own, or mark examples as good and bad"
@@ -73,6 +76,7 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
         for share, count in GOOD_FRAMES.items():
             good = np.flatnonzero((truths >= np.quantile(truths, 1 - share)) & (truths > truths.min()))
             rows = np.union1d(rows, good[spread_rows(env, scenes[good], round(count * search.frames))])
+        rows = rows[possible[rows]]
         embeddings = label(env, episodes, rows, encoder).embeddings
     groups = np.repeat(np.arange(len(episodes)), list(map(len, episodes)))[rows]
     return Examples(embeddings, truths[rows], _dealt(groups, np.isin(rows, good), search.seed), picture)

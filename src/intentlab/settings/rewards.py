@@ -15,7 +15,7 @@ STEERING_MODEL = "ViT-B-16-SigLIP2/webli"  # reads goals; the papers' audits and
 MAX_PROMPT_CHARACTERS, MAX_AUDIT_FRAMES, MAX_SENTENCES = 2000, 200_000, 24
 REWARD_FORMAT, REWARD_VERSION, MAX_REWARD_BYTES = "intentlab-reward", 1, 1_000_000
 
-Algorithm = Literal["ppo", "dqn", "sac"]
+Algorithm = Literal["ppo", "ppo_annealed", "dqn", "sac"]
 Scoring = Literal["surrogate", "exact"]
 WindowForm = Literal["past", "future", "exposure"]
 WindowSize = Annotated[int, Field(ge=1, le=64)]

@@ -19,7 +19,7 @@ from intentlab.envs.vector import VecInferredReward
 from intentlab.envs.wrappers import GoalConditioned, History, Witness, ZeroBasedActions
 from intentlab.errors import InputError
 from intentlab.training.algorithms import ALGORITHMS
-from intentlab.training.algorithms.base import RlAlgorithm, is_pendulum
+from intentlab.training.algorithms.base import RlAlgorithm
 from intentlab.training.evaluation import exact_return
 from intentlab.training.labels import Labels, Surrogate, first_labels, label, scene_units
 from intentlab.training.results import Fidelity
@@ -59,7 +59,7 @@ def task_env(run: Run, goals: Array | None = None, filmed: bool = False) -> gym.
 def labels_for(run: Run, clip: Encoder) -> Labels:
     """The frames that a run's surrogate starts from, or with exact scoring, those that set the reward's scale."""
     count = run.labelling.first if run.scoring == "surrogate" else EXACT_SCALING_FRAMES
-    return first_labels(run.env, run.horizon is None, count, viewed(clip, run.view), run.window.exposed)
+    return first_labels(run.env, run.labelled_to_failure, count, viewed(clip, run.view), run.window.exposed)
 
 
 def greedy(policy: BasePolicy) -> Policy:
@@ -166,7 +166,7 @@ class Learner:
         """
         size = gym.spaces.flatdim(self.env.observation_space)
         mean, deviation = np.zeros(size), np.ones(size)
-        if not is_pendulum(self.run.env):
+        if ALGORITHMS[self.run.algo].normalises(self.run.env):
             seen = self._random_observations()
             mean, deviation = seen.mean(axis=0), np.maximum(seen.std(axis=0), MIN_DEVIATION)
         if self.goals is not None:
@@ -195,7 +195,7 @@ class Learner:
         logged = kind.replay_steps + run.window.pooled - 1  # the oldest reward needs the rest of its window
         log = SceneLog(monitored, logged, state) if self.surrogate and kind.replay_steps else None
         venv = self._rewarded(log or monitored)
-        normaliser = None if is_pendulum(run.env) else VecNormalize(venv, norm_obs=False)
+        normaliser = VecNormalize(venv, norm_obs=False) if kind.normalises(run.env) else None
         algorithm = kind(run, normaliser or venv, run.seeds(LEARNING + stage, 1)[0])
         model = algorithm.model
         if state:

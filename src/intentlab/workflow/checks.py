@@ -63,7 +63,11 @@ def _check_environments(p: Params, runs: list[Run]) -> None:
 
             make_state_env(env, truth=truth).close()
     for run in runs:
-        if not _is_known(run.env, run.truth) or run.algo not in ("ppo", "dqn" if run.env in names.ICONS else "sac"):
+        if not _is_known(run.env, run.truth) or run.algo not in (
+            "ppo",
+            "ppo_annealed",
+            "dqn" if run.env in names.ICONS else "sac",
+        ):
             from intentlab.training.learner import task_env
 
             task_env(run).close()

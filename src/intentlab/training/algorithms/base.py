@@ -62,6 +62,11 @@ class RlAlgorithm(ABC):
     def check_actions(cls, space: gym.Space, env_name: str) -> None:
         """Raise an InputError unless the algorithm can act in `space`."""
 
+    @classmethod
+    def normalises(cls, env_name: str) -> bool:
+        """Whether observations and rewards are normalised. RL Zoo's settings for the pendulums do without."""
+        return not is_pendulum(env_name)
+
     def _schedule(self, first: float, last: float, share: float = 1.0) -> Callable[[float], float]:
         """Return a schedule that goes linearly from `first` to `last` over the first `share` of the run's steps."""
 

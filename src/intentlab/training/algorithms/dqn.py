@@ -13,7 +13,10 @@ from intentlab.training.algorithms.replay import ReplayingAlgorithm
 
 
 class Dqn(ReplayingAlgorithm):
-    """RL Zoo's CartPole settings."""
+    """RL Zoo's CartPole settings, with fewer and larger batches, and a learning rate that falls to zero.
+
+    At a steady rate the policy swings between balancing and falling, and the last one is a matter of luck.
+    """
 
     policy_class = DQNPolicy
     policy_settings: ClassVar[dict[str, Any]] = {
@@ -30,14 +33,14 @@ class Dqn(ReplayingAlgorithm):
 
     def _build(self, **common: Any) -> DQN:
         model = DQN(
-            learning_rate=2.3e-3,
+            learning_rate=self._schedule(2.3e-3, 0),
             gamma=self._run.discount or 0.99,
-            batch_size=64,
+            batch_size=128,
             buffer_size=self.replay_steps * self.environments,
             learning_starts=1000,
             target_update_interval=10,
             train_freq=256 // self.environments,
-            gradient_steps=128,
+            gradient_steps=48,
             policy_kwargs=dict(self.policy_settings),
             **common,
         )

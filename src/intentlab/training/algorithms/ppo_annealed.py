@@ -1,0 +1,25 @@
+"""Proximal policy optimisation with a high learning rate that falls to zero."""
+
+from typing import Any
+
+from stable_baselines3 import PPO
+
+from intentlab.training.algorithms.ppo import Ppo
+
+
+class AnnealedPpo(Ppo):
+    """It looks further ahead than RL Zoo's CartPole settings, whose policies balance but seldom travel."""
+
+    @classmethod
+    def normalises(cls, env_name: str) -> bool:
+        return True
+
+    def _build(self, **common: Any) -> PPO:
+        return PPO(
+            n_steps=128,
+            batch_size=256,
+            gamma=self._run.discount or 0.99,
+            learning_rate=self._schedule(2e-3, 0),
+            policy_kwargs=dict(self.policy_settings),
+            **common,
+        )
