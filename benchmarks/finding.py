@@ -3,7 +3,7 @@
 behaviours   find a reward for each of the paper's behaviours, and print it as params.yaml takes it
 classic      find and then train, on Pendulum and MountainCar
 unrelated    how often `find` confirms a reward among unrelated sentences
-marked       what 30 marked examples add
+marked       what 30 marked examples add; run it after `behaviours`, in the same folder
 recordings   the time that an audit of twenty videos of 400 frames takes, with an empty cache
 """
 
@@ -47,7 +47,10 @@ SEARCHES: dict[str, dict] = {
     "mountain_car": {"truth": energy, "exposure": 8, "frames": 300},
 }
 ENVS = BEHAVIOUR_ENVS | {"pendulum": "Pendulum-v1", "mountain_car": "MountainCar-v0"}
-TRAINING: dict[str, dict] = {"pendulum": {"algo": "sac", "steps": 12_000}, "mountain_car": {}}
+TRAINING: dict[str, dict] = {
+    "pendulum": {"algo": "sac", "steps": 12_000},
+    "mountain_car": {"algo": "dqn", "steps": 24_000},
+}
 OUTSIDE_THE_BANK = [
     "a bowl of soup",
     "a tropical beach",
@@ -130,18 +133,23 @@ def marked(folder: Path, *names: str) -> None:
     """The truth marks 15 of its best frames good and 15 others bad. Rewards are scored on the held-out half."""
     encoder = intentlab.load_encoder(SIGLIP2)
     for name in names or ("fire", "water", "umbrella"):
-        examples, random = played_examples(ENVS[name], name, encoder, 1, Search()), np.random.default_rng(0)
+        search = Search(terminate=SEARCHES[name].get("terminate", False))
+        examples, random = played_examples(ENVS[name], name, encoder, 1, search), np.random.default_rng(0)
         truths, held_out, marks = examples.truths, ~examples.choosing, {}
-        # Good is within 0.5 m of the icon. Of the bad ones, ten have the pole up elsewhere, as a user's would.
-        kinds = ("good", truths >= 0.9, 15), ("bad", (truths > 0) & (truths < 0.9), 10), ("bad", truths == 0, 5)
-        for mark, fitting, count in kinds:
-            marks[mark] = folder / name / mark
-            for row in random.permutation(np.flatnonzero(fitting & examples.choosing))[:count]:
+        # Good is within 0.5 m of the icon. Ten bad ones have the pole up elsewhere, and five are any others.
+        elsewhere = random.permutation(np.flatnonzero((truths > 0) & (truths < 0.9) & examples.choosing))[:10]
+        rest = np.setdiff1d(np.flatnonzero((truths < 0.9) & examples.choosing), elsewhere)
+        good = random.permutation(np.flatnonzero((truths >= 0.9) & examples.choosing))[:15]
+        for mark, rows in (("good", good), ("bad", [*elsewhere, *random.permutation(rest)[:5]])):
+            marks[mark] = folder / "marked" / name / mark
+            for row in rows:
                 write_image(marks[mark] / f"{row}.png", examples.picture(row))
-        found = _find(name, folder / name / "found", truth=None, fit=True, **marks)
+        found = _find(name, folder / "marked" / name / "found", truth=None, fit=True, **marks)
         first = intentlab.Prompt(read_sentences(SENTENCES / f"{name}.txt")[0][0])
         rewards = {"first sentence": first, "chosen by the marks": found.reward, "fitted to the marks": found.fitted}
-        for title, reward in (rewards | {"chosen by the truth": _find(name).reward}).items():
+        for title, reward in (
+            rewards | {"chosen by the truth": intentlab.load_reward(folder / name / "reward.json")}
+        ).items():
             print(f"  {title}: {quality(Scorer(encoder, reward)(examples.embeddings[held_out]), truths[held_out])}")
 
 

@@ -56,8 +56,13 @@ class CartPole(CartPoleEnv):
         if abs(angle) > np.pi:
             angle -= np.copysign(2 * np.pi, angle)
         self.state = np.array([x, speed, angle, rate])
-        healthy = abs(x) <= self.x_threshold and abs(angle) <= self.theta_threshold_radians
-        return self.state.astype(np.float32), float(healthy), False, False, {}
+        return self.state.astype(np.float32), float(self.is_healthy), False, False, {}
+
+    @property
+    def is_healthy(self) -> bool:
+        """Whether the pole is up and the cart is on the track."""
+        x, _, angle, _ = np.asarray(self.state)
+        return bool(abs(x) <= self.x_threshold and abs(angle) <= self.theta_threshold_radians)
 
     def scene(self) -> Array:
         """The cart's place and the pole's direction. CLIP is twice as sensitive to a pixel of the first."""

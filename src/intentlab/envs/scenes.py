@@ -63,9 +63,6 @@ class CartPoleScene(SceneWrapper):
     def planar_pose(self) -> Array:
         return np.array([np.asarray(self.unwrapped.state)[0], 0.0, 0.0])
 
-    def is_upright(self) -> bool:
-        return bool(abs(np.asarray(self.unwrapped.state)[2]) <= self.unwrapped.theta_threshold_radians)
-
 
 class MujocoScene(SceneWrapper):
     """Keeps a camera from the first frame until the environment is closed."""
