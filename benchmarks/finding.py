@@ -42,7 +42,7 @@ SEARCHES: dict[str, dict] = {
     **{name: {"truth": name, "clip": SIGLIP2} for name in ("fire", "water")},
     "umbrella": {"truth": "umbrella", "clip": SIGLIP2, "terminate": True},
     "walk": {"truth": "walk", "exposure": 32, "terminate": True, "frames": 300},
-    "spin": {"truth": "spin", "exposure": 8, "frames": 300},
+    "spin": {"truth": "spin", "exposure": 8, "terminate": True, "frames": 300},
     "pendulum": {"view": View((0.25, 0.25, 0.75, 0.75), ((0.38, 0.38, 0.62, 0.62),)), "frames": 300},
     "mountain_car": {"truth": energy, "exposure": 8, "frames": 300},
 }

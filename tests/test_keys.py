@@ -118,7 +118,7 @@ def test_one_more_seed_adds_only_that_seeds_jobs(new_jobs):
     ("old", "new", "added"),
     [
         ("- a bowl of soup", "- a bowl of soup\n      - a {thin} pole", dict.fromkeys(AUDITS, 1)),
-        ("prompts: [*straight]", "prompts: [*straight, a thin pole]", {"train": 5, "study_section": 1}),
+        ("prompts: [*straight]", "prompts: [*straight, a thin pole]", {"train": 10, "study_section": 1}),
         ("cases:\n", "cases:\n  - {name: more, wanted: bow, avoid: [kneel]}\n", dict.fromkeys(CASES, 1)),
     ],
     ids=["audited", "trained", "case"],

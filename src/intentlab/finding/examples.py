@@ -66,7 +66,7 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
         # A picture's truth is the mean over the steps that it spans.
         spans = [np.convolve(episode.rewards, np.ones(exposure))[: len(episode)] / exposure for episode in episodes]
         truths, scenes = np.concatenate(spans), np.concatenate([episode.scenes for episode in episodes])
-        possible = np.concatenate([episode.upright for episode in episodes]) | (horizon is None or not search.terminate)
+        possible = np.concatenate([episode.upright for episode in episodes]) | (not search.terminate)
         if np.ptp(truths[possible]) == 0:
             raise InputError(
                 f"the true reward of {env_name} was the same at every step, so it cannot choose among sentences; "
