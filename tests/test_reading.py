@@ -14,7 +14,7 @@ from intentlab.language.matching import Matcher
 from intentlab.language.reader import read
 from intentlab.settings.editing import Embedding
 from intentlab.settings.rewards import DEFAULT_MODEL
-from intentlab.tasks.plans import parse_plan
+from intentlab.tasks.plans import Step, parse_plan
 from intentlab.vision import hub
 
 
@@ -65,7 +65,7 @@ def test_the_sentence_encoder_matches_transformers():
 )
 def test_a_sentence_is_read_as_a_name_that_can_be_given_back(sentence, reading, plan):
     assert (str(plan(sentence)), plan(sentence).doubts) == (reading, ())
-    assert parse_plan(reading) == plan(sentence)
+    assert parse_plan(reading, WALKER.knows) == plan(sentence)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,11 @@ def test_a_sentence_is_read_as_a_name_that_can_be_given_back(sentence, reading, 
 )
 def test_what_is_left_out_is_said(sentence, reading, doubt, plan):
     assert str(plan(sentence)) == reading and doubt in " ".join(plan(sentence).doubts)
+
+
+def test_a_sentence_for_pictures_keeps_its_own_without():
+    found = parse_plan("looks:a man without shoes without kneel then bow", WALKER.knows)
+    assert found.steps == (Step("looks:a man without shoes", ("kneel",)), Step("bow"))
 
 
 def test_an_unwanted_posture_counts_while_the_body_moves(plan):

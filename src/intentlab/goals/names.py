@@ -25,9 +25,9 @@ def sentence(name: str) -> str:
     return name.removeprefix(TEXT).removeprefix(LOOKS)
 
 
-def parts(name: str) -> list[str]:
+def parts(tasks: Tasks, name: str) -> list[str]:
     """The single goals in a name. A `text:` or `image:` takes all that follows it."""
-    return [name] if name.startswith((TEXT, IMAGE)) else parse_plan(name).names
+    return [name] if name.startswith((TEXT, IMAGE)) else parse_plan(name, tasks.knows).names
 
 
 def image_path(name: str) -> Path | None:
@@ -46,8 +46,8 @@ def check_goal(tasks: Tasks, given: GivenGoal) -> None:
     elif path := image_path(given):
         if not path.is_file():
             raise InputError(f"there is no image file {path}")
-    elif len(parts(given)) > 1:
-        for part in parts(given):
+    elif len(parts(tasks, given)) > 1:
+        for part in parts(tasks, given):
             if part.startswith((TEXT, IMAGE)):
                 raise InputError(
                     f"{part!r} cannot be a part of a goal; write the whole goal as one sentence, or use {LOOKS}"
@@ -79,7 +79,7 @@ def check_distinct(tasks: Tasks, wanted: GivenGoal, unwanted: Sequence[GivenGoal
 
     for given in (wanted, *unwanted):
         check_goal(tasks, given)
-        if isinstance(given, str) and len(parts(given)) > 1:
+        if isinstance(given, str) and len(parts(tasks, given)) > 1:
             raise not_single(given, given)
     if not unwanted:
         raise InputError("name at least one goal to avoid")
@@ -100,5 +100,7 @@ def goal_hashes(tasks: Tasks, names: Iterable[str]) -> dict[str, str]:
         elif name.startswith(TEXT):  # it may be read as any task that has a description
             hashes |= goal_hashes(tasks, [own for own in tasks.descriptions if own in tasks.registered])
         else:
-            hashes |= {k: v for part in parts(name) if not is_visual(part) for k, v in tasks.hashes(part).items()}
+            hashes |= {
+                k: v for part in parts(tasks, name) if not is_visual(part) for k, v in tasks.hashes(part).items()
+            }
     return hashes

@@ -87,10 +87,7 @@ class Goals:
         return list(self._standard.values())
 
     def is_task(self, name: str) -> bool:
-        try:
-            return bool(self.agent.tasks.parse(name))
-        except InputError:
-            return False
+        return self.agent.tasks.knows(name)
 
     @cached_property
     def _scale_states(self) -> States:
@@ -134,7 +131,7 @@ class Goals:
     def plan(self, name: str, wanted: bool = True) -> Plan:
         """What a name is read as. It has no steps if it is declined."""
         if not name.startswith((TEXT, IMAGE)):
-            return parse_plan(name)
+            return parse_plan(name, self.is_task)
         if not (path := image_path(name)):
             return self._read(sentence(name), wanted) if self.described else Plan((Step(LOOKS + sentence(name)),))
         if self.described and self.agent.tasks.vocabulary.photographed and not self.words.shows_the_body(path):

@@ -118,6 +118,12 @@ class Tasks:
     def parse(self, name: str) -> Task:
         return reduce(mul, (self._single(first).without(dropped) for first, *dropped in _factors(name)))
 
+    def knows(self, name: str) -> bool:
+        try:
+            return bool(self.parse(name))
+        except InputError:
+            return False
+
     def hashes(self, name: str) -> dict[str, str]:
         """Hashes of the plug-in code and weights behind the registered tasks in `name`."""
         used = [first for first, *_ in _factors(name) if first in self.registered]

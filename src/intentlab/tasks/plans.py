@@ -1,6 +1,7 @@
 """Goals in time. `A then B` shares an episode equally between two goals, and `A without B` removes B from A."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from intentlab.errors import InputError
@@ -39,6 +40,15 @@ class Plan:
         return [name for step in self.steps for name in (step.wanted, *step.unwanted)]
 
 
-def parse_plan(name: str) -> Plan:
-    parts = [re.split(r"\s+without\s+", part) for part in re.split(r"\s+then\s+", name.strip())]
-    return Plan(tuple(Step(wanted, tuple(unwanted)) for wanted, *unwanted in parts))
+def parse_plan(name: str, is_task: Callable[[str], bool]) -> Plan:
+    """A `looks:` sentence keeps any "then" or "without" of its own, which is one that no goal follows."""
+    first, *rest = re.split(r"\s+(then|without)\s+", name.strip())
+    steps = [[first]]
+    for word, part in zip(rest[::2], rest[1::2], strict=True):
+        if steps[-1][-1].startswith(LOOKS) and not (part.startswith(LOOKS) or is_task(part)):
+            steps[-1][-1] += f" {word} {part}"
+        elif word == "then":
+            steps.append([part])
+        else:
+            steps[-1].append(part)
+    return Plan(tuple(Step(wanted, tuple(unwanted)) for wanted, *unwanted in steps))
