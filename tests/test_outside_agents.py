@@ -279,9 +279,9 @@ SHARED = random.Random()
     ("settings", "message"),
     [
         ({"gust": np.random.normal, "seeding": np.random.seed}, "Windy draws from the global generator of np.random"),
-        ({"gust": np.random.normal, "calm": 0.7}, "Windy draws from the global generator of np.random"),
-        ({"gust": random.random, "calm": 0.7}, "Windy draws from the global generator of random"),
-        ({"gust": lambda: torch.randn(()), "calm": 0.7}, "Windy draws from the global generator of torch"),
+        ({"gust": np.random.normal, "calm": 0.7}, "Windy, or else .* global generator of np.random"),
+        ({"gust": random.random, "calm": 0.7}, "Windy, or else .* global generator of random"),
+        ({"gust": lambda: torch.randn(()), "calm": 0.7}, "Windy, or else .* global generator of torch"),
         ({"gust": float, "seeding": lambda seed: seed == 11 and np.random.rand()}, "Windy draws from the global"),  # noqa: NPY002
         ({"gust": SHARED.random, "seeding": SHARED.seed}, "copies of the environment Windy share"),
     ],
@@ -289,6 +289,14 @@ SHARED = random.Random()
 def test_an_environment_whose_episodes_would_depend_on_the_batch_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         intentlab.rollout(right, agent=line_agent(Windy, episode_steps=20, **settings), seeds=[11])
+
+
+def test_a_policy_may_draw_a_sample_that_it_does_not_use(agent):
+    def mean_action(observations, z):
+        torch.randn(1), random.random(), np.random.normal()  # noqa: NPY002
+        return act(observations, z)
+
+    assert intentlab.rollout(right, agent=line_agent(act=mean_action)) == intentlab.rollout(right, agent=agent)
 
 
 def test_a_reset_may_use_a_global_generator_that_it_seeds():

@@ -134,7 +134,7 @@ def test_an_xml_body_steps_as_mujoco_does_with_its_actuator_state(tmp_path):
         ({"start": lambda random: (np.zeros(2), np.zeros(1))}, r"start '<lambda>' must return qpos \(1,\)"),
         ({"start": lambda random: (np.zeros(1), np.zeros(1))}, "ignores its seed"),
         ({"observe": lambda qpos, qvel: qpos[0]}, "observe '<lambda>' returned the shape"),
-        ({"observe": lambda qpos, qvel: np.random.normal(qpos)}, "observe '<lambda>' draws from the global generator"),  # noqa: NPY002
+        ({"observe": lambda qpos, qvel: np.random.normal(qpos)}, "observe '<lambda>' gives two answers"),  # noqa: NPY002
         ({"follow": "cert"}, "'cart'"),
     ],
 )

@@ -1,7 +1,7 @@
 """An agent from a user's own functions and environment."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from intentlab.agents.protocol import Agent, Inference, on_sphere
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
 from intentlab.bodies.batched import BatchedBody
+from intentlab.bodies.randomness import global_states, leaving_global_generators, undoing_global_draws
 from intentlab.bodies.registry import as_body
 from intentlab.errors import InputError
 from intentlab.fingerprints import Fingerprint, hash_arrays
@@ -62,6 +63,7 @@ def _adapted(function: Callable, role: str) -> BatchFunction:
 
 class FunctionAgent(Agent):
     _packed: Any  # a torch policy's weights, as `FastLinear` holds them
+    _draws = False  # whether `act` draws numbers that it does not use, as one does that samples and returns the mean
 
     def __init__(
         self,
@@ -84,11 +86,13 @@ class FunctionAgent(Agent):
                 "from another; are its weights loaded?"
             )
         self._probe_vectors = self.project(np.random.default_rng(0).normal(size=(PROBE_ROWS, self.z_size)))
+        generators = global_states()
         self._behaviour = self._probe()
         if changed := self._changed():
             raise InputError(
                 f"{changed} gives two answers to one input; put the network in eval mode and return its mean action"
             )
+        self._draws = global_states() != generators
         in_halves = self.act(self._probed[:2], self._probe_vectors[:2]), self._embed(self._probed[:2])
         for function, whole, half in zip((self._act, self._backward), self._behaviour, in_halves, strict=True):
             if not np.allclose(whole[:2], half, 1e-2, 1e-3):
@@ -152,10 +156,14 @@ class FunctionAgent(Agent):
         if changed := self._changed():
             raise InputError(f"{changed} has changed since {self.name} was made; call make_agent again")
 
+    def playing(self) -> AbstractContextManager:
+        culprit = f"the environment {self.body.name}, or else {self._act.label},"
+        return leaving_global_generators(culprit, "an environment may draw only from self.np_random")
+
     def act(self, observations: Array, z: Array) -> Array:
         rows = np.arange(-(-len(z) // ACT_ROWS) * ACT_ROWS).reshape(-1, ACT_ROWS) % len(z)
         seen, z, shape = observations.astype(np.float32), z.astype(np.float32), (ACT_ROWS, self.body.action_size)
-        with self._speeding():
+        with self._speeding(), undoing_global_draws() if self._draws else nullcontext():
             return np.concatenate([self._act(seen[some], z[some], shape=shape) for some in rows])[: len(z)]
 
     def _embed(self, observations: Array) -> Array:

@@ -1,6 +1,7 @@
 """What editing needs from a zero-shot agent."""
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +46,10 @@ class Agent(ABC):
 
     def check(self) -> None:  # noqa: B027
         """Raise an InputError if the agent is no longer the one that its identity names."""
+
+    def playing(self) -> AbstractContextManager:
+        """The block in which a batch of episodes takes its steps."""
+        return nullcontext()
 
     @property
     def label(self) -> str:

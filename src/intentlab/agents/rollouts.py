@@ -33,20 +33,21 @@ def roll(agent: Agent, z: Array, seeds: Sequence[int], steps: int | None = None)
         for first in range(0, count, body.batch_size):
             batch = seeds[first : first + body.batch_size]
             simulation, running = body.simulate(batch), np.arange(len(batch))
-            for step in range(steps):
-                rows = first + running
-                if step % agent.action_repeat == 0:
-                    actions[rows] = agent.act(simulation.observe(running), z[rows, stage[step]])
-                states, diverged, ended = simulation.step(running, actions[rows])
-                over = diverged | ended
-                for name, part in states.known.items():
-                    if name not in kept:
-                        kept[name] = np.empty((count, steps, part.shape[1]))
-                    kept[name][rows, step] = part
-                    kept[name][rows[over], step:] = part[over, None]
-                lengths[rows], failed[rows] = step + 1 - diverged, diverged
-                if not len(running := running[~over]):
-                    break
+            with agent.playing():
+                for step in range(steps):
+                    rows = first + running
+                    if step % agent.action_repeat == 0:
+                        actions[rows] = agent.act(simulation.observe(running), z[rows, stage[step]])
+                    states, diverged, ended = simulation.step(running, actions[rows])
+                    over = diverged | ended
+                    for name, part in states.known.items():
+                        if name not in kept:
+                            kept[name] = np.empty((count, steps, part.shape[1]))
+                        kept[name][rows, step] = part
+                        kept[name][rows[over], step:] = part[over, None]
+                    lengths[rows], failed[rows] = step + 1 - diverged, diverged
+                    if not len(running := running[~over]):
+                        break
     return Episodes(body, States(**kept), np.array(seeds), lengths, failed)
 
 

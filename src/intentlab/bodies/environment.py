@@ -4,8 +4,7 @@ import hashlib
 import pickle
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -102,12 +101,6 @@ class EnvironmentBody(Body):
                 seen = env.reset(seed=int(seed))[0]
         return self._flat(seen)
 
-    @contextmanager
-    def stepping(self) -> Iterator[None]:
-        """The block in which `advance` is called."""
-        with blaming(self.label), leaving_global_generators(self.label, OWN_GENERATOR):
-            yield
-
     def advance(self, env: gym.Env, action: Array) -> tuple[Array, bool]:
         """One step, from a flat action to a flat observation and whether the episode has ended."""
         shaped = action.astype(self._actions.dtype).reshape(self._actions.shape or ())[()]
@@ -130,7 +123,7 @@ class EnvironmentBody(Body):
             seen, ended = [self.reset(env, seed)], False
             if beside is not None:
                 self.reset(beside, seed + 1)
-        with self.stepping():
+        with blaming(self.label), leaving_global_generators(self.label, OWN_GENERATOR):
             while len(seen) <= steps and not ended:
                 action = np.ravel(self._actions.sample())
                 if beside is not None and self.advance(beside, action)[1]:
@@ -240,7 +233,7 @@ class _Lockstep:
 
     def step(self, rows: Array, actions: Array) -> tuple[States, Array, Array]:
         envs = [self._envs[row] for row in rows]
-        with self._body.stepping():
+        with blaming(self._body.label):
             seen, ended = map(np.array, zip(*map(self._body.advance, envs, actions), strict=True))
         diverged = ~np.isfinite(seen).all(axis=1)
         self._seen[rows[~diverged]] = seen[~diverged]

@@ -4,7 +4,7 @@ import pickle
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,16 @@ def global_states() -> dict[str, Any]:
     if torch := sys.modules.get("torch"):
         states["torch"] = torch.get_rng_state().numpy().tobytes()
     return states
+
+
+@contextmanager
+def undoing_global_draws() -> Iterator[None]:
+    """Put the global generators back as they were before the block."""
+    numpys, pythons, torch = np.random.get_state(legacy=False), random.getstate(), sys.modules.get("torch")  # noqa: NPY002
+    with torch.random.fork_rng(devices=[]) if torch else nullcontext():
+        yield
+    np.random.set_state(numpys)  # noqa: NPY002
+    random.setstate(pythons)
 
 
 @contextmanager

@@ -127,8 +127,7 @@ class MujocoBody(BatchedBody):
     @staticmethod
     def _apply(function: BatchFunction, states: States, *trailing: None) -> Array:
         parts = (states.qpos, states.qvel, states.act)[: max(2, required_arguments(function.function))]
-        with leaving_global_generators(function.label, "it must depend on the state alone"):
-            return function(*parts, shape=(len(states), *trailing))
+        return function(*parts, shape=(len(states), *trailing))
 
     def observations(self, states: States) -> Array:
         if self._observe:
