@@ -18,6 +18,7 @@ import scipy.spatial
 import scipy.stats
 import torch
 from outside import Line, act, line_agent
+from stable_baselines3 import PPO
 
 from intentlab.bodies.registry import as_body
 from intentlab.plugins import hash_plugin
@@ -69,6 +70,7 @@ HOLDERS = {
     "function": lambda a, b: using(np.sin if a < b else np.cos),
     "distribution": lambda a, b: method(scipy.stats.norm(a, b), "pdf"),
     "spline": lambda a, b: using(scipy.interpolate.CubicSpline([0, 1], [a, b])),
+    "interpolation": lambda a, b: using(scipy.interpolate.interp1d([0, 1], [a, b])),
     "sparse": lambda a, b: using(scipy.sparse.csr_array([[a, b]])),
     "table": lambda a, b: using(pd.DataFrame({"name": ["x", "y"], "value": [a, b]})),
     "namespace": lambda a, b: using(argparse.Namespace(first_gain=a, second_gain=b)),
@@ -118,6 +120,15 @@ def test_what_an_environment_holds_is_in_its_identity(tmp_path):
 def test_weights_of_any_form_are_in_an_agents_identity(policy):
     first, again, other = (line_agent(act=policy(*w)).identity for w in ((0.5, 0.501), (0.5, 0.501), (0.501, 0.5)))
     assert first == again != other
+
+
+def test_a_librarys_model_is_known_by_its_policy_and_not_by_its_training():
+    def identity(seed, steps):
+        model = PPO("MlpPolicy", Line(), seed=seed, device="cpu")
+        model.num_timesteps = steps
+        return line_agent(act=lambda seen, z: model.predict(seen, deterministic=True)[0]).identity
+
+    assert identity(0, 0) == identity(0, 100) != identity(1, 0)
 
 
 def test_what_a_policy_notes_down_is_not_in_its_identity():

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -79,7 +79,8 @@ def _loads(code: CodeType) -> tuple[list[str], set[str]]:
     steps = [step for one in _nested(code) for step in dis.get_instructions(one) if step.opname.startswith("LOAD")]
     outer = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
     kinds = ("ATTR", "METHOD", "CONST")
-    return list(outer), {step.argval for step in steps if step.opname.endswith(kinds) and type(step.argval) is str}
+    read = {step.argval for step in steps if step.opname.endswith(kinds) and type(step.argval) is str}
+    return list(outer), read - {"__init__"}  # a library's constructor names every attribute
 
 
 def _rank(value: Any) -> str:
@@ -89,34 +90,50 @@ def _rank(value: Any) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr((value, getattr(value, "__dict__", None))))
 
 
-def _function_parts(function: FunctionType, names: set[str]) -> Parts:
+def _function_parts(function: FunctionType) -> Parts:
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     parts: Parts = [(name, cell.cell_contents) for name, cell in cells if not repr(cell).endswith("empty>")]
     if not is_users_function(function):
-        names.update(name for code in _nested(function.__code__) for name in code.co_names)
         return parts
-    outer, read = _loads(function.__code__)
-    names.update(read)
     defaults = [("__defaults__", function.__defaults__), ("__kwdefaults__", function.__kwdefaults__)]
-    return [*parts, *defaults, *((name, function.__globals__.get(name)) for name in outer)]
+    return [*parts, *defaults, *((name, function.__globals__.get(name)) for name in _loads(function.__code__)[0])]
+
+
+def _attributes(value: Any) -> Mapping[str, Any]:
+    return object.__getattribute__(value, "__dict__") if type(value).__dictoffset__ else {}
+
+
+def _mentioned(method: Any) -> set[str]:
+    """The names in the code of a library's function, method or property."""
+    inner = (getattr(method, name, None) for name in ("fget", "__func__", "func", "__wrapped__"))
+    functions = (one for one in (method, *inner) if isinstance(one, FunctionType) and not is_users_function(one))
+    return {name for function in functions for code in _nested(function.__code__) for name in code.co_names}
+
+
+def _read_by_library(value: Any, names: set[str]) -> set[str]:
+    """The names that a library's function reads, or that an object's methods among `names` lead to."""
+    if isinstance(value, FunctionType | MethodType):
+        return _mentioned(value)
+    if isinstance(value, type | ModuleType) or type(value).__module__ == "builtins":
+        return set()
+    if is_array(value) or hasattr(type(value), "named_parameters"):
+        return set()
+    bases: list[Mapping[str, Any]] = [vars(base) for base in type(value).__mro__ if not _is_users_class(base)]
+    read, new = set[str](), names
+    bases.append({name: one for name, one in _attributes(value).items() if isinstance(one, FunctionType | MethodType)})
+    while new := {name for base in bases for _, method in _named(base, new) for name in _mentioned(method)} - read:
+        read |= new
+    return read
 
 
 def _named(attributes: Mapping[str, Any], names: set[str]) -> Parts:
     return [(name, attributes[name]) for name in sorted(attributes.keys() & names)]
 
 
-def _class_parts(kind: type, names: set[str], also: Iterable[str] = ()) -> Parts:
-    """The named attributes of a user's classes. A library's methods only add the names that they read."""
-    parts: Parts = []
-    for depth, base in enumerate(kind.__mro__):
-        if _is_users_class(base):
-            parts += [(f"{depth}.{name}", one) for name, one in _named(vars(base), names.union(also))]
-        elif not hasattr(kind, "named_parameters"):
-            for _, method in _named(vars(base), names):
-                inner = (getattr(method, name, None) for name in ("fget", "__func__", "func", "__wrapped__"))
-                for function in (one for one in (method, *inner) if isinstance(one, FunctionType)):
-                    _function_parts(function, names)
-    return parts
+def _class_parts(kind: type, names: set[str]) -> Parts:
+    """The named methods and attributes of those of its bases that a user wrote."""
+    bases = enumerate(filter(_is_users_class, kind.__mro__))
+    return [(f"{depth}.{name}", one) for depth, base in bases for name, one in _named(vars(base), names)]
 
 
 def _pickled(value: Any, attributes: Mapping[str, Any]) -> Parts:
@@ -153,8 +170,7 @@ def _layer_parts(layer: Any, attributes: Mapping[str, Any], names: set[str]) -> 
 
 def _object_parts(value: Any, names: set[str]) -> Parts:
     """The attributes that the code names, or all of them if it hands a library's object on whole."""
-    kind = type(value)
-    every = object.__getattribute__(value, "__dict__") if kind.__dictoffset__ else {}
+    kind, every = type(value), _attributes(value)
     attributes = {name: one for name, one in every.items() if not isinstance(getattr(kind, name, 0), cached_property)}
     if hasattr(kind, "named_parameters"):
         return _layer_parts(value, attributes, names)
@@ -175,13 +191,13 @@ def _instance_parts(value: Any, names: set[str]) -> Parts:
 
 
 def _parts(value: Any, names: set[str]) -> Parts:
-    """What `value` leads to. `names` are the attributes that the code found so far reads, and it may add to them."""
+    """What `value` leads to, if code reads the attributes among `names`."""
     if is_array(value):
         objects = not hasattr(value, "detach") and as_array(value).dtype.hasobject
         labels = [list(axis) for axis in value.axes] if hasattr(value, "iloc") else []  # of a pandas table
         return list(enumerate([as_array(value).tolist() if objects else None, *labels]))
     if isinstance(value, FunctionType):
-        return _function_parts(value, names)
+        return _function_parts(value)
     if isinstance(value, MethodType):
         return [("function", value.__func__), ("self", value.__self__)]
     if isinstance(value, partial):
@@ -191,7 +207,7 @@ def _parts(value: Any, names: set[str]) -> Parts:
     if isinstance(value, ModuleType):
         return _named(vars(value), names) if is_users_module(value) else []
     if isinstance(value, type):
-        return _class_parts(value, names, ("__init__", "reset", "step")) if _is_users_class(value) else []
+        return _class_parts(value, names | {"__init__", "reset", "step"})
     if isinstance(value, Hidden) or (type(value).__name__ in _TRANSIENT and not _is_users_class(type(value))):
         return []
     methods = [] if type(value).__module__ == "builtins" else _class_parts(type(value), names)
@@ -199,19 +215,24 @@ def _parts(value: Any, names: set[str]) -> Parts:
 
 
 def held_by(holder: Any) -> dict[Place, Any]:
-    """All that `holder` reaches through closures, defaults, globals, containers and the attributes that it names."""
-    names = set(_IMPLIED)
+    """All that `holder` reaches through closures, defaults, globals, containers and the attributes that it names.
+
+    A name in the user's code counts on every object. One in a library's counts only below that library's object.
+    """
+    users = set(_IMPLIED)
     while True:
-        known, found, places = len(names), dict[Place, Any](), dict[int, Place]()
-        waiting: list[tuple[Place, Any]] = [((), holder)]
+        known, found, places = len(users), dict[Place, Any](), dict[int, Place]()
+        waiting: list[tuple[Place, Any, set[str]]] = [((), holder, users)]
         while waiting:
-            place, value = waiting.pop()
-            if id(value) in places:
-                found[place] = Repeat(places[id(value)])
+            place, value, names = waiting.pop()
+            found[place] = Repeat(places[id(value)]) if id(value) in places else value
+            if id(value) in places or is_plain(value):
                 continue
-            found[place] = value
-            if not is_plain(value):
-                places[id(value)] = place
-                waiting += [((*place, name), part) for name, part in reversed(_parts(value, names))]
-        if len(names) == known:
+            places[id(value)] = place
+            if is_users_function(value):
+                (names := users).update(_loads(value.__code__)[1])
+            elif read := _read_by_library(value, names):
+                names = names | read
+            waiting += [((*place, name), part, names) for name, part in reversed(_parts(value, names))]
+        if len(users) == known:
             return found
