@@ -65,7 +65,7 @@ def test_the_sentence_encoder_matches_transformers():
 )
 def test_a_sentence_is_read_as_a_name_that_can_be_given_back(sentence, reading, plan):
     assert (str(plan(sentence)), plan(sentence).doubts) == (reading, ())
-    assert parse_plan(reading, WALKER.knows) == plan(sentence)
+    assert parse_plan(reading, WALKER.also_of("walker").knows) == plan(sentence)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_what_is_left_out_is_said(sentence, reading, doubt, plan):
 
 
 def test_a_sentence_for_pictures_keeps_its_own_without():
-    found = parse_plan("looks:a man without shoes without kneel then bow", WALKER.knows)
+    found = parse_plan("looks:a man without shoes without kneel then bow", WALKER.also_of("walker").knows)
     assert found.steps == (Step("looks:a man without shoes", ("kneel",)), Step("bow"))
 
 

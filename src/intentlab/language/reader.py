@@ -126,7 +126,9 @@ class _Reading:
             return None if meant.beyond else self._pictured(clause)
         last, self._last = self._last, None
         action, self._last = self._single(clause), last
-        return action and (action.avoided if last and last.behaviour.moves else action.name)
+        if not action:
+            return None
+        return action.avoided if last and last.behaviour.moves else action.name
 
     def _anything_but(self, unwanted: Sequence[str]) -> str:
         """The posture whose best states earn least of the unwanted rewards. The resting one goes first."""
