@@ -77,7 +77,8 @@ def check_params(p: Params) -> None:
     """Load the study's plug-ins, and check its goals, environments and sentences."""
     try:
         load_plugins(p.plugins)
-        sentences = {p.clip.model: []} | {p.words.clip.model: phrased(_check_goals(p), TEMPLATES)}
+        sentences: dict[str, list[str]] = {p.clip.model: []}
+        sentences |= {p.words.clip.model: phrased(_check_goals(p), TEMPLATES)}
         _check_environments(p, runs := _checked_runs(p))
         scored = [(audit.source, audit.prompts) for audit in p.audits]
         scored += [(run.source, (*run.prompts, *filter(None, [run.tried_on]))) for run in runs]
