@@ -1,6 +1,7 @@
-"""What Snakemake itself costs on the default preset: python benchmarks/workflow.py FOLDER [--light] [--cores N]
+"""What Snakemake itself costs on the default preset: python benchmarks/workflow.py FOLDER [--hollow] [--cores N]
 
-With --light the study has the same jobs, but they search, collect and train for less time.
+With --hollow every job leaves 1 MB of noise in 20 files, with its record, in place of its work. Snakemake then
+does all that it does in a real build, in a few minutes.
 """
 
 import argparse
@@ -11,24 +12,23 @@ import time
 from pathlib import Path
 
 import psutil
-from ruamel.yaml import YAML
 from timing import seconds
 
-from intentlab import files
-from intentlab.settings.params import load_params
 from intentlab.workflow.template import lay_out
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+HOLLOW_JOB = """
+import os
+from intentlab.provenance import runner
+from intentlab.workflow.job import main
 
+def write_noise(job, offered):
+    for name in [*job.writes.values(), *map(str, range(20))]:
+        (offered["out"] / name).write_bytes(os.urandom(50_000))
 
-def lighten(path: Path) -> None:
-    params, smoke = (files.plain(load_params(path, preset)) for preset in ("default", "smoke"))
-    params |= {name: smoke[name] for name in ("collection", "observer")} | {"video": {"size": 64, "stride": 50}}
-    params["bisection"] |= {"max_steps": 2}
-    params["guarded"] |= {"rounds": 0, "confirmation_seeds": 2}
-    params["training"] |= {"rollouts": 1, "labelling": {"first": 16, "refit": 4, "budget": 16, "check": 4}}
-    params["studies"] = [study | {"steps": 256} for study in params["studies"]]
-    YAML().dump(params, path)
+runner._call = write_noise
+main(snakemake)
+"""
 
 
 def build(folder: Path, cores: str) -> tuple[float, float]:
@@ -41,11 +41,11 @@ def build(folder: Path, cores: str) -> tuple[float, float]:
     return own, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def main(folder: Path, light: bool, cores: str) -> None:
+def main(folder: Path, hollow: bool, cores: str) -> None:
     if not folder.exists():
         lay_out(folder)
-        if light:
-            lighten(folder / "params.yaml")
+        if hollow:
+            (folder / "workflow/scripts/step.py").write_text(HOLLOW_JOB)
         own, whole = build(folder, cores)
         print(f"Snakemake's own process: {own:.1f} of {whole:.0f} CPU seconds, or {own / whole:.2%}")
     idle, bare = (
@@ -58,6 +58,6 @@ def main(folder: Path, light: bool, cores: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a new one; in one that is built, only the dry run is timed")
-    parser.add_argument("--light", action="store_true")
+    parser.add_argument("--hollow", action="store_true")
     parser.add_argument("--cores", default="all")
     main(**vars(parser.parse_args()))
