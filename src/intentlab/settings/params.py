@@ -1,13 +1,17 @@
 """params.yaml: its sections, and presets laid over them."""
 
 import re
+from contextlib import suppress
+from copy import copy
 from dataclasses import fields
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, ScalarEvent
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from intentlab.csv_input import read_text
 from intentlab.errors import InputError, unknown
@@ -64,23 +68,23 @@ class Params:
         return editing.CaseEdit(case, **{case.method: getattr(self, case.method)})
 
 
-def _check_size(text: str) -> None:
-    """Count the values that the text stands for, without building them: nested aliases multiply."""
-    sizes: dict[str | None, int] = {}
-    total, opened = 0, []
-    for event in YAML(typ="safe", pure=True).parse(text):
-        if isinstance(event, AliasEvent):
-            total += sizes.get(event.anchor, 1)
-        elif isinstance(event, ScalarEvent):
-            total, sizes[event.anchor] = total + 1, 1
-        elif isinstance(event, CollectionStartEvent):
-            opened.append((event.anchor, total))
-            total, sizes[event.anchor] = total + 1, MAX_VALUES  # an alias of it from inside it never ends
-        elif isinstance(event, CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = total - before
-        if total > MAX_VALUES or len(opened) > MAX_DEPTH:
-            raise ValueError(f"with its aliases written out it is over {MAX_VALUES:,} values or {MAX_DEPTH} levels")
+def _size(node: Node, known: dict[int, int], depth: int = 0) -> int:
+    """How many values a node stands for, counted without building them: nested aliases multiply."""
+    if id(node) not in known:
+        inner = [] if isinstance(node, ScalarNode) else node.value
+        inner = list(chain(*inner)) if isinstance(node, MappingNode) else inner
+        known[id(node)] = 1 + sum(_size(one, known, depth + 1) for one in inner) if depth < MAX_DEPTH else MAX_VALUES
+    return known[id(node)]
+
+
+@cache
+def _parsed(text: str) -> Any:
+    """YAML 1.2, as DVC reads it. YAML 1.1 would take 2e-05 for a string."""
+    yaml = YAML(typ="safe", pure=True)
+    with suppress(RecursionError):
+        if (node := yaml.compose(text)) is None or _size(node, {}) <= MAX_VALUES:
+            return node and yaml.constructor.construct_document(node)
+    raise ValueError(f"with its aliases written out it is over {MAX_VALUES:,} values or {MAX_DEPTH} levels")
 
 
 def _merged(base: Any, changes: Any) -> Any:
@@ -110,9 +114,7 @@ def read_presets(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The sections as they are written, and each preset's changes to them."""
     text = read_text(path, MAX_BYTES)
     try:
-        _check_size(text)
-        # YAML 1.2, as DVC reads it. YAML 1.1 would take 2e-05 for a string.
-        content = YAML(typ="safe", pure=True).load(text)
+        content = copy(_parsed(text))
     except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""

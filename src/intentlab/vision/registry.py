@@ -1,8 +1,10 @@
 """Encoders by name: open_clip's models, and those that users register."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -103,9 +105,14 @@ def encoder_hashes(name: str) -> dict[str, str]:
 
 
 def _remembered(function: Callable[..., Any], name: str, *arguments: Any) -> Any:
-    """`function` imports open_clip, which takes seconds."""
+    """`function` imports open_clip, which takes seconds, and a gigabyte that Snakemake would hold for a whole build."""
     key = cache.key_of(code_of([f"{__name__}.{function.__name__}"]), name, encoder_hashes(name), arguments)
-    return cache.Cache("encoders").value(key, lambda: function(weights.locate(name), *arguments))
+
+    def apart() -> Any:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            return process.submit(function, weights.locate(name), *arguments).result()
+
+    return cache.Cache("encoders").value(key, apart)
 
 
 def _tokenize(source: weights.Source, sentences: list[str]) -> None:

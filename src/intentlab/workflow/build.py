@@ -1,6 +1,7 @@
 """One run of Snakemake on a study. Nothing here changes a file or waits for a lock, unless jobs are about to run."""
 
 import atexit
+import gc
 import os
 import sys
 from collections.abc import Collection
@@ -28,7 +29,7 @@ class Build:
     def complete_rules(self, environment: str) -> None:
         """Give each rule that has a step its log, its environment, and a check of its results."""
         self._study.watched.close()
-        for rule, step in self._study.keyed_rules():
+        for rule, step in self._study.keyed_rules:
             name = str(self._layout.maker(strip_wildcard_constraints(rule.output[0]))).replace(f"/{step.key}", "")
             rule.input_modifier = rule.log_modifier = rule.output_modifier  # which only their directives would set
             rule.set_log(*[] if rule.log else [f"logs/{self._layout.preset}/{name}.log"])
@@ -76,7 +77,7 @@ class Build:
 
     def _forced(self) -> list[str]:
         asked = self._workflow.dag_settings
-        return [step.rule for rule, step in self._study.keyed_rules() if asked.forceall or rule.name in asked.forcerun]
+        return [step.rule for rule, step in self._study.keyed_rules if asked.forceall or rule.name in asked.forcerun]
 
     def _is_real(self) -> bool:
         return self._workflow.is_main_process and bool(self._workflow.execution_settings) and not self._workflow.dryrun
@@ -95,6 +96,7 @@ class Build:
             print(f"The report is {self._layout.report / 'index.html'}", file=sys.stderr)
 
     def start(self) -> None:
+        gc.freeze()  # or the collector walks all that was imported, again and again for the whole build
         os.environ[FORCED] = " ".join(self._forced())
         if not self._workflow.output_settings.verbose:
             show_progress()

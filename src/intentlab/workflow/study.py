@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
@@ -154,6 +154,7 @@ class Study:
     def step_of(self, rule: str) -> Step:
         return next(step for step in self.steps if step.rule == rule)
 
+    @cached_property
     def keyed_rules(self) -> list[tuple[Any, Step]]:
         """Snakemake's rules whose outputs lie under a step's key, each with that step."""
         made = (rule for rule in self.workflow.rules if rule.output)
@@ -161,7 +162,7 @@ class Study:
 
     def rewired(self, record: Record) -> bool:
         """Whether a rule of the user's now takes other files than the job did. Its key cannot show that."""
-        own = (rule for rule, step in self.keyed_rules() if step.rule == record.rule and ".py:" in step.function)
+        own = (rule for rule, step in self.keyed_rules if step.rule == record.rule and ".py:" in step.function)
         try:
             taken = [rule.expand_input(record.wildcards)[0] for rule in own]
         except InputFunctionException:  # the rule no longer knows these wildcards, so nothing can ask for the job

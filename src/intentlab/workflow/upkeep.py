@@ -41,7 +41,7 @@ def to_redo(study: Study, names: Iterable[str], forced_rules: Collection[str]) -
 
 def outputs_to_redo(study: Study, rules: Collection[str], forced_rules: Collection[str]) -> dict[str, list[Path]]:
     """The declared files of each job of `rules` that lies under today's key, and must run again."""
-    layout, outputs = study.layout, {step: rule.output for rule, step in study.keyed_rules() if step.rule in rules}
+    layout, outputs = study.layout, {step: rule.output for rule, step in study.keyed_rules if step.rule in rules}
     globs = (re.sub(r"\{\w+\}", "*", strip_wildcard_constraints(patterns[0])) for patterns in outputs.values())
     made = {name for glob in globs for path in Path().glob(glob) if (name := layout.maker(path))}
     names = [name for name in (*made, *keyed_jobs(layout)) if is_current(name, [step.key for step in outputs])]
