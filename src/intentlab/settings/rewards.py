@@ -362,8 +362,9 @@ class Experiment:
         audits = []
         for goal in self.goals * self.audited:
             sentences = tuple(prompt for prompt in goal.prompts if isinstance(prompt, Prompt))
-            groups = filter(None, [sentences, *((prompt,) for prompt in goal.prompts if isinstance(prompt, Reward))])
-            audits += [AuditSettings(goal.env, group, view=goal.view, truth=goal.truth) for group in groups]
+            groups: list[tuple[Prompt | Reward, ...]] = [(one,) for one in goal.prompts if isinstance(one, Reward)]
+            for group in [sentences] * bool(sentences) + groups:
+                audits.append(AuditSettings(goal.env, group, view=goal.view, truth=goal.truth))
         return audits
 
 
