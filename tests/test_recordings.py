@@ -12,6 +12,7 @@ from PIL import Image
 
 from intentlab.auditing import recordings
 from intentlab.errors import InputError, suggestion
+from intentlab.settings.rewards import Window
 from intentlab.vision.video import count_frames, read_image, read_video, write_video
 
 LEVELS = range(10, 210, 10)
@@ -93,3 +94,11 @@ def test_only_what_is_near_is_suggested():
     assert suggestion("ALE/Pong-v5", choices) == "the choices are Ant-v5, Hopper-v5, bow"
     hundreds = suggestion("Pong", [f"model-{n}" for n in range(400)])
     assert hundreds.startswith("there are 400 choices, such as model-0, model-20,") and len(hundreds) < 300
+
+
+@pytest.mark.parametrize(("count", "size"), [(4, 1), (4, 3), (20, 5), (40, 2)])
+def test_a_sample_of_a_video_has_the_right_frames(tmp_path, count, size):
+    write_video(tmp_path / "a.mp4", [np.full((16, 16, 3), 6 * step, np.uint8) for step in range(40)], 10)
+    windows = recordings.sample_video(tmp_path / "a.mp4", 40, count, Window(size))
+    expected = [list(range(max(end - size + 1, 0), end + 1)) for end in range(20 // count, 40, 40 // count)]
+    assert [[round(frame.mean() / 6) for frame in window] for window in windows] == expected

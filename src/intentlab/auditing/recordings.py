@@ -21,7 +21,7 @@ from intentlab.vision.video import count_frames, read_video
 from intentlab.vision.views import exposure, exposure_members
 
 MIN_VIDEOS, MAX_VIDEOS, MAX_FRAMES = 10, 1000, 200_000
-FRAMES_A_SECOND = 15
+FRAMES_A_SECOND, MAX_SPANS = 15, 32
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg", ".mpeg", ".ogv", ".wmv", ".flv")
 
 
@@ -95,7 +95,11 @@ def _evenly(length: int, count: int) -> Array:
 def sample_video(path: Path, length: int, count: int, window: Window) -> Iterator[list[Array]]:
     """The pictures of the windows that end at `count` evenly spaced frames, of a video that has `length`."""
     wanted, recent = set(_evenly(length, count).tolist()), deque[Array](maxlen=window.size)
-    for step, frame in enumerate(islice(read_video(path), max(wanted) + 1)):
+    # ffmpeg converts only the spans that are needed. It takes few terms, so many windows make one span.
+    spans = [(max(end - window.size + 1, 0), end) for end in wanted] if len(wanted) <= MAX_SPANS else [(0, length)]
+    chosen = "+".join(f"between(n,{first},{last})" for first, last in spans)
+    steps = sorted({step for first, last in spans for step in range(first, last + 1)})
+    for step, frame in zip(steps, read_video(path, "-vf", f"select='{chosen}'"), strict=False):
         recent.append(frame)
         if step in wanted:
             yield [exposure(exposure_members(recent))] if window.exposed > 1 else list(recent)

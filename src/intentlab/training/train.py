@@ -20,7 +20,7 @@ from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import write_video
 
-VIDEO_FRAMES, VIDEO_RATE = 150, 25
+VIDEO_FRAMES, VIDEO_RATE = 250, 25
 
 
 def _step_seconds(env: gym.Env) -> float:
