@@ -39,7 +39,8 @@ def energy(observations: np.ndarray, _: np.ndarray) -> np.ndarray:
 
 
 SEARCHES: dict[str, dict] = {
-    **{name: {"truth": name, "clip": SIGLIP2} for name in ("fire", "water")},
+    "fire": {"truth": "fire", "clip": SIGLIP2},
+    "water": {"truth": "water", "clip": SIGLIP2, "terminate": True},
     "umbrella": {"truth": "umbrella", "clip": SIGLIP2, "terminate": True},
     "walk": {"truth": "walk", "exposure": 32, "terminate": True, "frames": 300},
     "spin": {"truth": "spin", "exposure": 8, "terminate": True, "frames": 300},
