@@ -68,7 +68,7 @@ def test_a_hostile_prompt_stays_text_and_nothing_overflows_a_phone(page):
     page.set_viewport_size({"width": 390, "height": 800})
     for table in ("words", "audits"):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        page.locator(f'[id="tables/{table}"] a', has_text="alert").click()
+        page.locator(f'[id="tables/{table}"] a', has_text="alert").first.click()
         assert page.locator("h1").inner_text().endswith(HOSTILE)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         page.go_back()

@@ -36,7 +36,7 @@ def test_a_sequence_is_done_in_order_saved_and_replayed(cli, tmp_path):
 
 
 def test_a_negation_is_an_edit():
-    plain, edited = (intentlab.rollout(goal, seeds=[0]) for goal in ("text:crouch", "text:crouch without kneeling"))
+    plain, edited = (intentlab.rollout(goal) for goal in ("text:crouch", "text:crouch without kneeling"))
     assert edited.achieved and edited.returns["kneel"] < 0.3 * plain.returns["kneel"]
     assert edited.returns["move-ego-low-0-0"] > 0.85 * plain.returns["move-ego-low-0-0"]
     lying = intentlab.rollout("text:a person who is not standing", seeds=[0])

@@ -17,9 +17,9 @@ def rows(folder, pattern):
     return [row for path in sorted(folder.glob(pattern)) for row in csv.DictReader(path.open())]
 
 
-def test_every_rule_but_the_trainer_ran_and_a_second_run_has_nothing_to_do(smoke):
+def test_every_rule_but_the_two_slowest_parts_ran_and_a_second_run_has_nothing_to_do(smoke):
     rules = re.findall(r"(?m)^rule (\w+):\n    \"", "".join(p.read_text() for p in ROOT.glob("workflow/rules/*.smk")))
-    assert BACKBONE < smoke.rules_run_since({}) == set(rules) - {"train_walker"}
+    assert BACKBONE < smoke.rules_run_since({}) == set(rules) - {"train_walker", "reached_section"}
     assert IDLE in smoke.build("--cores", "8") and smoke.verify()["ok"]
     assert not list(smoke.folder.rglob("pwned")) and not list(smoke.folder.rglob(".partial-*"))
 
