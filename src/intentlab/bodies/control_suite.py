@@ -10,19 +10,23 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.bodies.environment import EnvironmentBody
-from intentlab.errors import unknown
+from intentlab.errors import InputError, unknown
 from intentlab.states import Measures
 from intentlab.tasks.names import Family, Tasks
 from intentlab.tasks.task import Task, Term
 from intentlab.vision import gl
 
 PREFIX = "dm_control/"
+# dm_control requires labmaze, which has no build for Python 3.13, and which its Control Suite never imports.
+REMEDY = "pip install absl-py dm-env dm-tree lxml protobuf && pip install --no-deps dm_control"
 
 
 def _suite() -> Any:
     gl.backend()
-    from dm_control import suite
-
+    try:
+        from dm_control import suite
+    except ModuleNotFoundError as error:
+        raise InputError(f"dm_control's environments need {error.name}, which is missing. Run: {REMEDY}") from error
     return suite
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import distribution
 
 import mujoco
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.bodies.biped.body import Biped
 from intentlab.bodies.stage import Stage
+from intentlab.bodies.suite_models import model_path
 from intentlab.bodies.walker.costume import dressed
 from intentlab.bodies.walker.measures import WalkerMeasures
 from intentlab.bodies.walker.tasks import TASKS
@@ -49,10 +49,6 @@ class _Skeleton:
     ankles: Array  # (n, 2)
 
 
-def model_path() -> str:
-    return str(distribution("dm_control").locate_file("dm_control/suite/walker.xml"))
-
-
 def _link_angles(values: Array) -> Array:
     """Pitch of each leg link in the world, (n, 2, 3), from qpos. From qvel, its rate."""
     return values[:, 2, None, None] - np.cumsum(values[:, 3:].reshape(-1, 2, 3), axis=2)
@@ -71,7 +67,7 @@ class Walker(Biped):
     name, observation_size, own_tasks = "walker", OBSERVATION_SIZE, TASKS
 
     def __init__(self) -> None:
-        super().__init__(mujoco.MjModel.from_xml_path(model_path()), SUBSTEPS)
+        super().__init__(mujoco.MjModel.from_xml_path(model_path("walker")), SUBSTEPS)
         _, _, thigh, shin, foot = self.model.body_mass[:5] / self.model.body_mass.sum()
         # How far the centre of mass moves as each link turns: its own mass, and all that hangs from it.
         self._torso_lever = -2 * HALF_TORSO * (thigh + shin + foot)
@@ -157,4 +153,4 @@ class Walker(Biped):
         return qpos * (np.arange(qpos.shape[1]) != 1)
 
     def stage(self) -> Stage:
-        return dressed(mujoco.MjSpec.from_file(model_path()))
+        return dressed(mujoco.MjSpec.from_file(model_path("walker")))
