@@ -25,7 +25,9 @@ from intentlab.finding.examples import played_examples
 from intentlab.finding.find import Finding, find_reward
 from intentlab.finding.quality import quality
 from intentlab.finding.sentence_files import read_sentences
-from intentlab.settings.rewards import DEFAULT_MODEL, Search, Sentences, View, Window
+from intentlab.settings.encoders import DEFAULT_MODEL
+from intentlab.settings.finding import Search, Sentences
+from intentlab.settings.frames import View, Window
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.video import write_image, write_video
 

@@ -19,7 +19,8 @@ from intentlab import cores
 from intentlab.auditing.audit import audit_prompts
 from intentlab.auditing.collect import gather
 from intentlab.envs.episodes import frames, play, random_policy
-from intentlab.settings.rewards import DEFAULT_MODEL, Collection
+from intentlab.settings.auditing import Collection
+from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.training.algorithms.ppo import Ppo
 from intentlab.training.spec import Run
 from intentlab.training.train import train_run

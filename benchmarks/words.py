@@ -16,8 +16,8 @@ import intentlab
 from intentlab.analysis.words import GOOD_SHARE, count_passes, steer
 from intentlab.api import workbench
 from intentlab.settings.editing import Embedding, Evaluation, Phrasings, Trial
+from intentlab.settings.encoders import STEERING_MODEL
 from intentlab.settings.params import load_params
-from intentlab.settings.rewards import STEERING_MODEL
 
 
 def labels(name: str) -> list[dict[str, str]]:

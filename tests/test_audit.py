@@ -15,7 +15,8 @@ from intentlab.auditing.monotonicity import Monotonicity, monotonicity
 from intentlab.auditing.ranking import judge_prompts
 from intentlab.auditing.scores import PromptScores, ScoredPrompt, copy_extremes, read_scores, write_scores
 from intentlab.auditing.verdicts import halves, judge
-from intentlab.settings.rewards import Collection, Prompt
+from intentlab.settings.auditing import Collection
+from intentlab.settings.rewards import Prompt
 from intentlab.vision import unrelated
 from intentlab.vision.video import write_video
 

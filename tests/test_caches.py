@@ -16,7 +16,7 @@ from intentlab.bodies.walker import costume
 from intentlab.goals import portraits, pose_index, words
 from intentlab.provenance import code
 from intentlab.settings.editing import Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.vision import network
 
 FRAME = np.random.default_rng(0).integers(0, 255, (32, 48, 3), dtype=np.uint8)

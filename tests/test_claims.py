@@ -17,7 +17,7 @@ from intentlab.analysis.edits import MEASURES
 from intentlab.analysis.intervals import Estimate
 from intentlab.analysis.runs import Runs
 from intentlab.analysis.training_claims import judge_training
-from intentlab.settings.rewards import Window
+from intentlab.settings.frames import Window
 
 STATUSES = ("holds", "fails", "inconclusive")
 FIRE = {"env": "CartPole-FireWater", "prompt": "a cart under the fire, far from the water"}

@@ -11,7 +11,7 @@ from intentlab.agents.walker import WalkerAgent
 from intentlab.api import workbench
 from intentlab.editing.audience import audience
 from intentlab.settings.editing import Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.vision.video import read_video
 
 PAIR = ("move-ego-low-0-0", "--avoid", "kneel")

@@ -14,7 +14,7 @@ from safetensors.torch import save_file
 
 import intentlab
 from intentlab.goals import pose_index
-from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import registry, siglip_text, weights
 
 FRAME = np.random.default_rng(0).integers(0, 255, (64, 64, 3), dtype=np.uint8)

@@ -13,7 +13,9 @@ from intentlab.finding.examples import Examples, _dealt
 from intentlab.finding.fit import _ridge
 from intentlab.finding.quality import quality
 from intentlab.finding.search import rewards_of, search_sentences
-from intentlab.settings.rewards import Objective, Reward, Search, Sentences, View, Window
+from intentlab.settings.finding import Search, Sentences
+from intentlab.settings.frames import View, Window
+from intentlab.settings.rewards import Objective, Reward
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import unit
 from intentlab.vision.unrelated import BANK

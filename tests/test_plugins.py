@@ -26,7 +26,7 @@ from intentlab.goals.pose_index import pose_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
 from intentlab.settings.editing import AgentSettings, Bisection, Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.tasks.names import REGISTERED
 from intentlab.vision.protocol import unit
 from intentlab.vision.registry import load_encoder

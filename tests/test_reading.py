@@ -13,7 +13,7 @@ from intentlab.language import sentences
 from intentlab.language.matching import Matcher
 from intentlab.language.reader import read
 from intentlab.settings.editing import Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.tasks.plans import Step, parse_plan
 from intentlab.vision import hub
 

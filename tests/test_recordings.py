@@ -12,7 +12,7 @@ from PIL import Image
 
 from intentlab.auditing import recordings
 from intentlab.errors import InputError, suggestion
-from intentlab.settings.rewards import Window
+from intentlab.settings.frames import Window
 from intentlab.vision.video import count_frames, read_image, read_video, write_video
 
 LEVELS = range(10, 210, 10)

@@ -20,9 +20,10 @@ from intentlab.reporting.edit_section import edit_section
 from intentlab.reporting.edit_tables import write_edit_tables
 from intentlab.reporting.section import SectionContent
 from intentlab.reporting.study_section import study_section
+from intentlab.settings.auditing import AuditSettings
 from intentlab.settings.editing import Bisection, Guard, Pairs
+from intentlab.settings.frames import Window
 from intentlab.settings.params import Params
-from intentlab.settings.rewards import AuditSettings, Window
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ from intentlab.api import training
 from intentlab.envs.behaviours import BEHAVIOURS
 from intentlab.envs.episodes import describe, play
 from intentlab.reporting.reached_section import reached_section
-from intentlab.settings.rewards import Labelling, Prompt
+from intentlab.settings.rewards import Prompt
+from intentlab.settings.training import Labelling
 from intentlab.training.learner import Learner
 from intentlab.training.spec import Run
 from intentlab.vision.unrelated import BANK

@@ -8,7 +8,8 @@ from stable_baselines3.common.policies import BasePolicy
 
 import intentlab
 from intentlab.envs.episodes import Episode, describe, play
-from intentlab.settings.rewards import Labelling, Prompt
+from intentlab.settings.rewards import Prompt
+from intentlab.settings.training import Labelling
 from intentlab.training import evaluation
 from intentlab.training.labels import Labels, first_labels
 from intentlab.training.learner import EVALUATING, Learner, greedy

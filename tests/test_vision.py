@@ -9,7 +9,8 @@ from PIL import Image
 
 import intentlab
 from intentlab.envs.rewards import exact_features
-from intentlab.settings.rewards import DEFAULT_MODEL, Prompt
+from intentlab.settings.encoders import DEFAULT_MODEL
+from intentlab.settings.rewards import Prompt
 from intentlab.vision import weights
 from intentlab.vision.prompts import Scorer, past_windows
 from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel

@@ -7,7 +7,7 @@ from intentlab.agents.load import as_agent
 from intentlab.api import workbench
 from intentlab.bodies.walker.body import Walker
 from intentlab.settings.editing import Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.vision.video import write_image
 
 

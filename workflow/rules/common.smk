@@ -9,7 +9,7 @@ from intentlab.files import plain
 from intentlab.goals.names import TEXT, goal_hashes, is_visual
 from intentlab.provenance.code import PACKAGE
 from intentlab.provenance.records import digest, hash_folder
-from intentlab.settings.rewards import FrameSource
+from intentlab.settings.frames import FrameSource
 from intentlab.training.experiments import runs_of, trial_runs
 from intentlab.vision import registry
 from intentlab.workflow.keys import Items

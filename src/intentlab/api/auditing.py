@@ -21,8 +21,11 @@ from intentlab.envs.make import make_state_env
 from intentlab.envs.truths import Truth, environment_hashes, truth_name
 from intentlab.errors import InputError
 from intentlab.goals.names import TEXT
+from intentlab.settings.auditing import AuditSettings, Collection, Sampling
 from intentlab.settings.editing import Embedding
-from intentlab.settings.rewards import DEFAULT_MODEL, AuditSettings, Collection, Prompt, Sampling, View, Window
+from intentlab.settings.encoders import DEFAULT_MODEL
+from intentlab.settings.frames import View, Window
+from intentlab.settings.rewards import Prompt
 from intentlab.vision.prompts import PromptLike, as_prompts, encoder_for
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.views import viewed

@@ -15,7 +15,10 @@ from intentlab.envs.truths import Truth, truth_name
 from intentlab.errors import InputError
 from intentlab.finding.examples import Examples, marked_examples, marked_files, played_examples
 from intentlab.finding.find import Finding, find_reward
-from intentlab.settings.rewards import DEFAULT_MODEL, Search, Sentences, View, Window, save_reward
+from intentlab.settings.encoders import DEFAULT_MODEL
+from intentlab.settings.finding import Search, Sentences
+from intentlab.settings.frames import View, Window
+from intentlab.settings.rewards import save_reward
 from intentlab.vision.prompts import Scorer, encoder_name
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.registry import load_encoder

@@ -24,7 +24,7 @@ from intentlab.goals.scales import Scale, scales
 from intentlab.goals.understanding import Understanding
 from intentlab.reporting.films import Projector, write_edit, write_understood
 from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, SearchObjective, Weighting
-from intentlab.settings.rewards import STEERING_MODEL
+from intentlab.settings.encoders import STEERING_MODEL
 from intentlab.tasks.task import Task, numbered
 from intentlab.vision.protocol import Encoder
 

@@ -17,7 +17,8 @@ from intentlab.envs import names
 from intentlab.envs.truths import Truth, environment_hashes, truth_name
 from intentlab.errors import InputError
 from intentlab.reporting.reward_curves import write_reward_curves
-from intentlab.settings.rewards import Algorithm, Labelling, Scoring, TrainingSettings, View, Window
+from intentlab.settings.frames import View, Window
+from intentlab.settings.training import Algorithm, Labelling, Scoring, TrainingSettings
 from intentlab.training.labels import Labels
 from intentlab.training.learner import labels_for, task_env
 from intentlab.training.results import Fidelity, Training

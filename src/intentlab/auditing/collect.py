@@ -12,7 +12,8 @@ from intentlab.auditing.evidence import Evidence, Footage, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
 from intentlab.envs.exploring import linear_policy
 from intentlab.envs.make import make_state_env
-from intentlab.settings.rewards import Collection, Window
+from intentlab.settings.auditing import Collection
+from intentlab.settings.frames import Window
 from intentlab.vision.protocol import Encoder
 
 SEGMENT_HORIZON, CANDIDATES_PER_SEGMENT = 80, 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.settings.rewards import View
+from intentlab.settings.frames import View
 from intentlab.vision.prompts import past_windows, pooled
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.views import in_view

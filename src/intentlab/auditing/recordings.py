@@ -15,7 +15,8 @@ from intentlab.arrays import Array
 from intentlab.auditing.evidence import Evidence, Footage
 from intentlab.csv_input import read_sheet
 from intentlab.errors import InputError, suggestion
-from intentlab.settings.rewards import Sampling, Window
+from intentlab.settings.auditing import Sampling
+from intentlab.settings.frames import Window
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import count_frames, read_video
 from intentlab.vision.views import exposure, exposure_members

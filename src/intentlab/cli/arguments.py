@@ -4,22 +4,13 @@ import argparse
 from typing import Any, NoReturn, get_args
 
 from intentlab.errors import InputError, unknown
+from intentlab.settings.auditing import Collection, Sampling
 from intentlab.settings.base import Device
 from intentlab.settings.editing import Embedding, Evaluation, Guard, Method, SearchObjective, Start, Weighting
-from intentlab.settings.rewards import (
-    Algorithm,
-    Collection,
-    Experiment,
-    Labelling,
-    Prompt,
-    Sampling,
-    Scoring,
-    Search,
-    TrainingGoal,
-    TrainingSettings,
-    Window,
-    WindowForm,
-)
+from intentlab.settings.finding import Search
+from intentlab.settings.frames import Window, WindowForm
+from intentlab.settings.rewards import Prompt
+from intentlab.settings.training import Algorithm, Experiment, Labelling, Scoring, TrainingGoal, TrainingSettings
 
 GOAL = "a task name, text:SENTENCE or image:PATH"
 TRUTH = "a registered truth, in place of the environment's reward"

@@ -15,7 +15,7 @@ from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
 from intentlab.goals.pose_index import SHIPPED, load_index, shipped_folder
 from intentlab.language import sentences
-from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import gl, hub, weights
 from intentlab.vision.clip import Clip
 

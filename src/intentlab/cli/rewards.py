@@ -12,7 +12,8 @@ from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
 from intentlab.errors import InputError
 from intentlab.reporting.tables import Table
-from intentlab.settings.rewards import Prompt, Reward, View, Window, load_reward
+from intentlab.settings.frames import View, Window
+from intentlab.settings.rewards import Prompt, Reward, load_reward
 
 TRAINED_ON = {
     "inferred": "the prompt",

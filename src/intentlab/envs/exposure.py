@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.settings.rewards import Window
+from intentlab.settings.frames import Window
 from intentlab.vision.views import exposure, exposure_members
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.settings.rewards import Window
+from intentlab.settings.frames import Window
 from intentlab.vision.batches import is_blank
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import Encoder

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from intentlab.envs.rewards import RewardStream
 from intentlab.envs.wrappers import exact_stream
 from intentlab.errors import InputError
-from intentlab.settings.rewards import View, Window
+from intentlab.settings.frames import View, Window
 from intentlab.vision.prompts import PromptLike
 from intentlab.vision.protocol import Encoder
 

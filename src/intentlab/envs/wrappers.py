@@ -12,7 +12,8 @@ from intentlab.arrays import Array
 from intentlab.envs.exposure import LongExposure, exposure_steps
 from intentlab.envs.rewards import RewardStream, exact_features
 from intentlab.errors import InputError
-from intentlab.settings.rewards import View, Window, agreed
+from intentlab.settings.frames import View, Window
+from intentlab.settings.rewards import agreed
 from intentlab.vision import gl
 from intentlab.vision.prompts import PromptLike, Scorer, as_prompts, encoder_for
 from intentlab.vision.protocol import Encoder

@@ -17,7 +17,9 @@ from intentlab.envs.exploring import exploring_episodes, exploring_horizon
 from intentlab.envs.make import make_state_env
 from intentlab.envs.names import ICONS
 from intentlab.errors import InputError
-from intentlab.settings.rewards import Collection, Search, Window
+from intentlab.settings.auditing import Collection
+from intentlab.settings.finding import Search
+from intentlab.settings.frames import Window
 from intentlab.training.labels import POOL_PER_LABEL, label, spread_rows
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import count_frames, read_image

@@ -13,7 +13,9 @@ from intentlab.finding.examples import Examples
 from intentlab.finding.fit import fit_direction
 from intentlab.finding.quality import Quality, quality
 from intentlab.finding.search import rewards_of, search_sentences
-from intentlab.settings.rewards import Reward, Search, Sentences, View, WeightedSum, Window
+from intentlab.settings.finding import Search, Sentences
+from intentlab.settings.frames import View, Window
+from intentlab.settings.rewards import Reward, WeightedSum
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.unrelated import BANK

@@ -22,7 +22,7 @@ from intentlab.errors import InputError
 from intentlab.goals.captions import RIVALS, TEMPLATES
 from intentlab.goals.portraits import pictures, portraits, typical_poses, typical_scenes
 from intentlab.provenance.code import code_of
-from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.states import States
 from intentlab.vision import unrelated
 from intentlab.vision.clip import Clip

@@ -9,7 +9,7 @@ from intentlab.auditing.ranking import PromptAudit
 from intentlab.reporting import style
 from intentlab.reporting.section import Section
 from intentlab.reporting.tables import Cell, Table
-from intentlab.settings.rewards import Window
+from intentlab.settings.frames import Window
 
 POINTS, PER_ROW = 25, 3
 

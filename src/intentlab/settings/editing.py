@@ -6,7 +6,7 @@ from pydantic import Field
 
 from intentlab.errors import InputError
 from intentlab.settings.base import MAX_SEEDS, Distinct, Name, Seed, Seeds, Text, settings
-from intentlab.settings.rewards import STEERING_MODEL, ClipSettings
+from intentlab.settings.encoders import STEERING_MODEL, ClipSettings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Start = Literal["Perturbed", "Default", "Fall", "DefaultAndFall"]

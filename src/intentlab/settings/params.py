@@ -15,8 +15,11 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from intentlab.csv_input import read_text
 from intentlab.errors import InputError, unknown
-from intentlab.settings import editing, rewards
+from intentlab.settings import editing
+from intentlab.settings.auditing import AuditSettings, Collection
 from intentlab.settings.base import Device, Distinct, Text, explain, settings
+from intentlab.settings.encoders import ClipSettings
+from intentlab.settings.training import BehaviourTrial, Experiment, TrainingSettings
 
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 1_000_000, 200_000, 30
 
@@ -29,7 +32,7 @@ class Params:
     plugins: Annotated[tuple[Text, ...], Distinct] = ()
     device: Device = "auto"
     agent: editing.AgentSettings = editing.AgentSettings()
-    clip: rewards.ClipSettings = rewards.ClipSettings()
+    clip: ClipSettings = ClipSettings()
     pairs: editing.Pairs | None = None
     embedding: editing.Embedding = editing.Embedding()
     bisection: editing.Bisection = editing.Bisection()
@@ -39,11 +42,11 @@ class Params:
     video: editing.Video = editing.Video()
     cases: Annotated[tuple[editing.Case, ...], Field(max_length=100)] = ()
     words: editing.WordsSettings = editing.WordsSettings()
-    collection: rewards.Collection = rewards.Collection()
-    audits: Annotated[tuple[rewards.AuditSettings, ...], Field(max_length=100), Distinct] = ()
-    training: rewards.TrainingSettings = rewards.TrainingSettings()
-    studies: Annotated[tuple[rewards.Experiment, ...], Field(max_length=100)] = ()
-    behaviours: Annotated[tuple[rewards.BehaviourTrial, ...], Field(max_length=5)] = ()
+    collection: Collection = Collection()
+    audits: Annotated[tuple[AuditSettings, ...], Field(max_length=100), Distinct] = ()
+    training: TrainingSettings = TrainingSettings()
+    studies: Annotated[tuple[Experiment, ...], Field(max_length=100)] = ()
+    behaviours: Annotated[tuple[BehaviourTrial, ...], Field(max_length=5)] = ()
     walker_training: editing.WalkerTraining = editing.WalkerTraining()
     extra: dict[str, JsonValue] | None = None  # for rules of the user's own
 

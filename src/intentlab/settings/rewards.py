@@ -1,30 +1,18 @@
-"""Settings of rewards that are inferred from sentences, and of auditing and training on them."""
+"""Rewards that are inferred from sentences: a single prompt, or a weighted sum that is kept in a file."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, PlainValidator
+from pydantic import Field, PlainValidator
 
 from intentlab.errors import InputError
-from intentlab.settings.base import Distinct, Name, Seed, Seeds, Text, settings
+from intentlab.settings.base import Distinct, Text, settings
+from intentlab.settings.encoders import DEFAULT_MODEL
+from intentlab.settings.frames import View, Window
 
-DEFAULT_MODEL = "ViT-B-32-quickgelu/openai"
-STEERING_MODEL = "ViT-B-16-SigLIP2/webli"  # reads goals; the papers' audits and training keep DEFAULT_MODEL
-MAX_PROMPT_CHARACTERS, MAX_AUDIT_FRAMES, MAX_SENTENCES = 2000, 200_000, 24
+MAX_PROMPT_CHARACTERS = 2000
 REWARD_FORMAT, REWARD_VERSION, MAX_REWARD_BYTES = "intentlab-reward", 1, 1_000_000
-
-Algorithm = Literal["ppo", "ppo_annealed", "dqn", "sac"]
-Scoring = Literal["surrogate", "exact"]
-WindowForm = Literal["past", "future", "exposure"]
-WindowSize = Annotated[int, Field(ge=1, le=64)]
-Steps = Annotated[int, Field(ge=1, le=100_000_000)]
-Horizon = Annotated[int, Field(ge=1, le=10_000)] | None  # None is the paper's protocol, where a failure ends an episode
-Scale = Annotated[float, Field(ge=1e-6, le=1e6)]
-Rollouts = Annotated[int, Field(ge=1, le=1000)]
-Discount = Annotated[float, Field(gt=0, lt=1)] | None  # None is the algorithm's own
-LabelCount = Annotated[int, Field(ge=16, le=4000)]
 
 
 def check_prompt(text: str) -> None:
@@ -34,14 +22,9 @@ def check_prompt(text: str) -> None:
         raise InputError(f"the prompt has {len(text)} characters, far over CLIP's token limit; shorten it")
 
 
-def _plain(sentence: str) -> str:
+def plain_form(sentence: str) -> str:
+    """Return the sentence in lower case and with single spaces, which is how two are compared."""
     return " ".join(sentence.lower().split())
-
-
-@settings
-class ClipSettings:
-    model: Text = DEFAULT_MODEL
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] | None = None  # that the weights must have
 
 
 @settings
@@ -59,7 +42,7 @@ class Prompt:
             check_prompt(sentence)
         if self.contrast is not None and self.baseline is not None:
             raise InputError("give a prompt either a contrast or a baseline, not both")
-        if len(set(map(_plain, self.sentences))) < len(self.sentences):
+        if len(set(map(plain_form, self.sentences))) < len(self.sentences):
             raise InputError(f"the contrast or baseline of {self.text!r} is the prompt itself")
 
     @property
@@ -71,45 +54,6 @@ class Prompt:
         notes = [f"against: {self.contrast}"] * (self.contrast is not None)
         notes += [f"baseline: {self.baseline}"] * (self.baseline is not None) + ["templates"] * self.templates
         return f"{self.text} ({'; '.join(notes)})" if notes else self.text
-
-
-@settings
-class Window:
-    """The frames behind one step's reward.
-
-    `past`: the last `size`, pooled after they are encoded. `future`: the next `size`, paid when they are in.
-    `exposure`: the last `size` as one long exposure, which is the only form that shows motion.
-    """
-
-    size: WindowSize = 1
-    form: WindowForm = "past"
-
-    @property
-    def exposed(self) -> int:
-        """How many steps one picture spans."""
-        return self.size if self.form == "exposure" else 1
-
-    @property
-    def pooled(self) -> int:
-        """How many pictures' embeddings are pooled."""
-        return self.size // self.exposed
-
-
-def _has_area(box: tuple[float, ...]) -> tuple[float, ...]:
-    if len(box) != 4 or not (0 <= box[0] < box[2] - 1e-3 and 0 <= box[1] < box[3] - 1e-3 and max(box) <= 1):
-        raise ValueError("a box is left, top, right and bottom, as shares of the frame from 0 to 1")
-    return box
-
-
-Box = Annotated[tuple[float, ...], AfterValidator(_has_area)]
-
-
-@settings
-class View:
-    """The part of each frame that is scored. A box is left, top, right and bottom, as shares of the whole frame."""
-
-    crop: Box | None = None
-    masks: Annotated[tuple[Box, ...], Field(max_length=20)] = ()  # boxes that are painted over
 
 
 @settings
@@ -211,182 +155,3 @@ def agreed(prompts: Sequence[Prompt | Reward | None], setting: str, given: Any =
 
 def _chosen(setting: Any) -> bool:
     return setting not in (None, Window(), View())
-
-
-@settings
-class Collection:
-    """How much an audit collects: random episodes for the published metric, and segments for the controlled one."""
-
-    seed: Seed = 0
-    episodes: Annotated[int, Field(ge=4, le=1000)] = 30
-    max_steps: Annotated[int, Field(ge=2, le=1000)] = 100
-    segments: Annotated[int, Field(ge=8, le=2000)] = 96
-    segment_length: Annotated[int, Field(ge=2, le=64)] = 8
-    teacher_rounds: Annotated[int, Field(ge=1, le=100)] = 10
-
-    def __post_init__(self) -> None:
-        if (frames := self.episodes * self.max_steps + self.segments * self.segment_length) > MAX_AUDIT_FRAMES:
-            raise InputError(f"that is up to {frames} frames an audit, and the limit is {MAX_AUDIT_FRAMES}")
-
-
-@settings
-class FrameSource:
-    """All that decides an environment's true reward and the embeddings of its frames."""
-
-    env: Text
-    truth: Text | None = None
-    view: View = View()
-    exposure: WindowSize = 1
-    clip: Text | None = None  # a found reward's, in place of the study's
-
-
-@settings
-class AuditSettings:
-    env: Text
-    prompts: Prompts
-    window: WindowSize = 1
-    form: Literal["past", "exposure"] = "past"
-    view: View = View()
-    truth: Text | None = None  # in place of the environment's reward
-
-    def __post_init__(self) -> None:
-        window = agreed(self.prompts, "window", self.frames)  # a found reward brings its own
-        own = {"window": window.size, "form": window.form, "view": agreed(self.prompts, "view", self.view)}
-        for name, value in own.items():
-            object.__setattr__(self, name, value)
-
-    @property
-    def frames(self) -> Window:
-        return Window(self.window, self.form)
-
-    @property
-    def source(self) -> FrameSource:
-        return FrameSource(self.env, self.truth, self.view, self.frames.exposed, agreed(self.prompts, "clip"))
-
-    @property
-    def singly(self) -> list["AuditSettings"]:
-        return [replace(self, prompts=(prompt,)) for prompt in self.prompts]
-
-
-@settings
-class Sampling:
-    """How a folder of videos is audited."""
-
-    frames: Annotated[int, Field(ge=2, le=MAX_AUDIT_FRAMES)] = 16  # that are scored in each video
-    compare: Literal["per-frame", "total"] = "per-frame"  # the return that the controlled metric takes as the truth
-
-
-@settings
-class Sentences:
-    """What `find` searches: sentences for what is wanted, and for what is not."""
-
-    prompts: Annotated[tuple[str, ...], Field(min_length=1)]
-    contrasts: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        texts = [Prompt(text).text for text in (*self.prompts, *self.contrasts)]
-        if len(texts) > MAX_SENTENCES:
-            raise InputError(f"that is {len(texts)} sentences, and a search takes at most {MAX_SENTENCES}")
-        plain = [_plain(text) for text in texts]
-        if twice := [text for text in texts if plain.count(_plain(text)) > 1]:
-            raise InputError(f"{twice[0]!r} is listed twice")
-
-
-@settings
-class Search:
-    seed: Seed = 0
-    frames: LabelCount = 600  # that are spread over play; a third as many come from the best of it
-    terminate: bool = False  # whether a failure ends the episodes that they come from
-    fit: bool = False
-
-
-@settings
-class Labelling:
-    """Frames for exact CLIP: before training, at each refit, at most in all, and to check the final policy."""
-
-    first: LabelCount = Search.frames
-    refit: Annotated[int, Field(ge=3, le=1000)] = 40
-    budget: LabelCount = 840
-    check: Annotated[int, Field(ge=4, le=2000)] = 100
-
-    def __post_init__(self) -> None:
-        if self.budget < self.first:
-            raise InputError(f"budget must be at least first ({self.first})")
-
-
-@settings
-class TrainingSettings:
-    """What all training runs of a study share."""
-
-    seeds: Seeds = (0, 1, 2, 3, 4)
-    rollouts: Rollouts = 10  # episodes on which a final policy is evaluated
-    scoring: Scoring = "surrogate"
-    scale: Scale = 1.0  # the paper's α
-    labelling: Labelling = Labelling()
-
-
-@settings
-class TrainingWindow(Window):
-    augmented: bool = False  # whether the policy sees the observations of the whole window
-
-
-@settings
-class TrainingGoal:
-    env: Text
-    prompts: Prompts
-    algos: Annotated[tuple[Algorithm, ...], Field(min_length=1), Distinct] = ("ppo",)
-    true_reward: bool = False  # whether PPO or SAC is also trained on the true reward
-    unrelated: bool = False  # whether each algorithm is also trained on unrelated sentences
-    truth: Text | None = None  # in place of the environment's reward
-    view: View = View()
-    discount: Discount = None
-
-
-@settings
-class Experiment:
-    """An entry of `studies`: training runs that are reported together."""
-
-    name: Name
-    title: Text
-    goals: Annotated[tuple[TrainingGoal, ...], Field(min_length=1, max_length=50), Distinct]
-    steps: Steps = 60_000
-    horizon: Horizon = 200
-    seeds: Seeds | None = None  # in place of training.seeds
-    windows: Annotated[tuple[TrainingWindow, ...], Field(min_length=1, max_length=20), Distinct] = (TrainingWindow(),)
-    audited: bool = False
-    tried_on: AnyPrompt | None = None
-
-    @property
-    def audits(self) -> list[AuditSettings]:
-        """An audit of each goal's sentences, and one of each found reward, which has frames of its own."""
-        audits = []
-        for goal in self.goals * self.audited:
-            sentences = tuple(prompt for prompt in goal.prompts if isinstance(prompt, Prompt))
-            groups: list[tuple[Prompt | Reward, ...]] = [(one,) for one in goal.prompts if isinstance(one, Reward)]
-            for group in [sentences] * bool(sentences) + groups:
-                audits.append(AuditSettings(goal.env, group, view=goal.view, truth=goal.truth))
-        return audits
-
-
-@settings
-class PublishedTrial:
-    """The paper's own prompt for a behaviour, trained on as published."""
-
-    prompt: AnyPrompt
-    steps: Steps = Experiment.steps
-    seeds: Seeds | None = None  # in place of training.seeds
-
-
-@settings
-class BehaviourTrial:
-    """An entry of `behaviours`: training on a reward, judged by whether one of the paper's behaviours is reached."""
-
-    name: Literal["fire", "water", "umbrella", "walk", "spin"]
-    reward: AnyPrompt
-    algo: Algorithm = TrainingGoal.algos[0]
-    steps: Steps = Experiment.steps
-    horizon: Horizon = Experiment.horizon
-    discount: Discount = None
-    seeds: Seeds | None = None  # in place of training.seeds
-    labelling: Labelling | None = None  # in place of training.labelling
-    published: PublishedTrial | None = None

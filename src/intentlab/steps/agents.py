@@ -14,7 +14,7 @@ from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
 from intentlab.language import sentences
 from intentlab.settings.editing import AgentSettings, Embedding, ObserverSettings, WordsSettings
-from intentlab.settings.rewards import ClipSettings
+from intentlab.settings.encoders import ClipSettings
 from intentlab.steps.encoders import Models, open_encoder
 
 SETTINGS = "settings.json"  # beside a shared result: how to load the model that it was made with

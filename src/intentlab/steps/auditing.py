@@ -8,7 +8,9 @@ from intentlab.auditing.audit import score_prompts
 from intentlab.auditing.collect import Trajectories, evidence, graded_segments, random_episodes
 from intentlab.auditing.ranking import judge_prompts
 from intentlab.auditing.scores import copy_extremes, read_scores, write_scores
-from intentlab.settings.rewards import AuditSettings, ClipSettings, Collection, FrameSource
+from intentlab.settings.auditing import AuditSettings, Collection
+from intentlab.settings.encoders import ClipSettings
+from intentlab.settings.frames import FrameSource
 from intentlab.steps.encoders import Models, open_encoder
 from intentlab.vision.views import viewed
 

@@ -1,6 +1,6 @@
 """The image-text model of a job."""
 
-from intentlab.settings.rewards import ClipSettings
+from intentlab.settings.encoders import ClipSettings
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.registry import load_encoder
 

@@ -18,7 +18,7 @@ from intentlab.reporting import reached_section as of_behaviours
 from intentlab.reporting import study_section as of_studies
 from intentlab.reporting import word_section as of_words
 from intentlab.settings.editing import Bisection, Guard
-from intentlab.settings.rewards import BehaviourTrial, Experiment, TrainingSettings
+from intentlab.settings.training import BehaviourTrial, Experiment, TrainingSettings
 from intentlab.training.experiments import trial_runs
 from intentlab.training.results import Training
 

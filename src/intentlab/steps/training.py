@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from intentlab import files
-from intentlab.settings.rewards import ClipSettings, FrameSource
+from intentlab.settings.encoders import ClipSettings
+from intentlab.settings.frames import FrameSource
 from intentlab.steps.encoders import Models, open_encoder
 from intentlab.training.labels import Labels, first_labels
 from intentlab.training.spec import Run

@@ -8,7 +8,7 @@ import numpy as np
 from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.arrays import Array
 from intentlab.envs.episodes import Episode, locate
-from intentlab.settings.rewards import Window
+from intentlab.settings.frames import Window
 from intentlab.training.labels import Labels, label, sample_rows
 from intentlab.training.results import Solved
 from intentlab.vision.prompts import Scorer

@@ -5,7 +5,8 @@ from itertools import product
 from typing import Any
 
 from intentlab.envs.names import BEHAVIOUR_ENVS, ICONS, canonical
-from intentlab.settings.rewards import BehaviourTrial, Experiment, TrainingSettings, Window
+from intentlab.settings.frames import Window
+from intentlab.settings.training import BehaviourTrial, Experiment, TrainingSettings
 from intentlab.training.spec import Run
 
 

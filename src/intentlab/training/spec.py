@@ -9,25 +9,20 @@ from pydantic import Field
 from intentlab.envs.names import ICONS
 from intentlab.errors import InputError
 from intentlab.settings.base import settings
-from intentlab.settings.rewards import (
+from intentlab.settings.frames import FrameSource, View, Window
+from intentlab.settings.rewards import AnyPrompt, Prompt, Reward, agreed
+from intentlab.settings.training import (
     Algorithm,
-    AnyPrompt,
     Discount,
     Experiment,
-    FrameSource,
     Horizon,
     Labelling,
-    Prompt,
-    Reward,
     Rollouts,
     Scale,
     Scoring,
     Steps,
     TrainingGoal,
     TrainingSettings,
-    View,
-    Window,
-    agreed,
 )
 from intentlab.vision.unrelated import unrelated
 

@@ -12,7 +12,7 @@ from intentlab import cache
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.provenance.code import code_of
-from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import hub, weights
 from intentlab.vision.batches import BatchedEncoder
 

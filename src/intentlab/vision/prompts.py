@@ -7,7 +7,8 @@ import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.settings.rewards import DEFAULT_MODEL, Prompt, Reward, agreed, as_prompt
+from intentlab.settings.encoders import DEFAULT_MODEL
+from intentlab.settings.rewards import Prompt, Reward, agreed, as_prompt
 from intentlab.vision.clip import Clip
 from intentlab.vision.protocol import Encoder, unit
 from intentlab.vision.registry import load_encoder

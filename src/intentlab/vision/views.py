@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.settings.rewards import Box, View
+from intentlab.settings.frames import Box, View
 from intentlab.vision.batches import BatchedEncoder
 from intentlab.vision.protocol import Encoder
 

@@ -8,7 +8,7 @@ from typing import Any
 from intentlab import cache, files
 from intentlab.errors import InputError, unknown
 from intentlab.provenance.code import code_of
-from intentlab.settings.rewards import DEFAULT_MODEL, STEERING_MODEL
+from intentlab.settings.encoders import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import hub
 
 WEIGHTS_FILE, CONFIG_FILE = "open_clip_model.safetensors", "open_clip_config.json"
