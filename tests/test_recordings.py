@@ -1,5 +1,6 @@
 """Users' videos, pictures and tables of returns, as they are really saved."""
 
+import resource
 import subprocess
 import unicodedata
 
@@ -102,3 +103,17 @@ def test_a_sample_of_a_video_has_the_right_frames(tmp_path, count, size):
     windows = recordings.sample_video(tmp_path / "a.mp4", 40, count, Window(size))
     expected = [list(range(max(end - size + 1, 0), end + 1)) for end in range(20 // count, 40, 40 // count)]
     assert [[round(frame.mean() / 6) for frame in window] for window in windows] == expected
+
+
+def test_a_video_that_does_not_fit_on_the_disk_is_an_error_and_leaves_no_file(tmp_path):
+    noise = list(np.random.default_rng(0).integers(256, size=(10, 63, 65, 3), dtype=np.uint8))
+    write_video(tmp_path / "odd.mp4", noise, 10)
+    assert [frame.shape for frame in read_video(tmp_path / "odd.mp4")] == [(64, 66, 3)] * 10
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="could not write all"):
+            write_video(tmp_path / "cut.mp4", noise, 10)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [path.name for path in tmp_path.iterdir()] == ["odd.mp4"]

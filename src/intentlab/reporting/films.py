@@ -1,7 +1,7 @@
 """Videos and filmstrips of stored episodes, side by side, and the files that an edit leaves."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,22 +22,31 @@ STRIP_FRAMES, ANIMATION_SECONDS = 7, 5
 STRIDE_STEPS = 300  # a longer episode gets a longer stride, and so no more frames than one of this length
 
 
-def _labelled(frame: Array, label: str) -> Array:
-    image = Image.fromarray(frame)
-    font = ImageFont.load_default(max(11, image.height // 16))
-    ImageDraw.Draw(image).text((6, 4), label, fill="#222", font=font, stroke_width=2, stroke_fill="#f4f4f4")
-    return np.asarray(image)
+def _labelled(frames: Sequence[Array], label: str) -> Array:
+    """Return the frames as one array (frames, height, width, 3), with the label in the corner of each."""
+    labelled = np.array(frames)
+    _, height, width, _ = labelled.shape
+    stamp, font = Image.new("RGBA", (width, height), "#f4f4f400"), ImageFont.load_default(max(11, height // 16))
+    ImageDraw.Draw(stamp).text((6, 4), label, fill="#222", font=font, stroke_width=2, stroke_fill="#f4f4f4")
+    rows, columns = np.nonzero(np.asarray(stamp)[..., 3])
+    ink = np.asarray(stamp)[rows, columns]
+    opacity = ink[:, 3:] / 255
+    labelled[:, rows, columns] = np.rint(opacity * ink[:, :3] + (1 - opacity) * labelled[:, rows, columns])
+    return labelled
 
 
 class Projector:
-    """Films the first of each label's episodes. The last few are remembered, since panels often repeat."""
+    """Films episodes side by side, in one labelled panel for the first of each label's episodes.
+
+    The panels of the last film are remembered, because the next one often repeats some of them.
+    """
 
     def __init__(self, body: Body, size: int = 256, stride: int = 2) -> None:
         self._body, self.size, self._stride = body, size, stride
         self._recent: dict[bytes, list[Array]] = {}
 
-    def _panels(self, episodes: Mapping[str, Episodes]) -> tuple[list[list[Array]], float]:
-        """Each label's frames, and how many of them make a second."""
+    def _panels(self, episodes: Mapping[str, Episodes]) -> tuple[list[Array], float]:
+        """Return each label's frames, and how many of them make a second."""
         longest = max(1, *(int(one.lengths[0]) for one in episodes.values()))
         stride = min(self._stride * -(-longest // STRIDE_STEPS), longest)
         steps, panels = np.arange(0, longest, stride), []
@@ -45,13 +54,13 @@ class Projector:
         for label, one in episodes.items():
             key = hashlib.sha256(b"".join(p.tobytes() for p in (steps, *one.states[0].known.values()))).digest()
             shown[key] = shown.get(key) or self._recent.get(key) or one.frames(0, steps, self.size)
-            panels.append([_labelled(frame, label) for frame in shown[key]])
+            panels.append(_labelled(shown[key], label))
         self._recent = shown
         return panels, 1 / (stride * self._body.control_step)
 
     def video(self, path: Path, episodes: Mapping[str, Episodes]) -> None:
         panels, rate = self._panels(episodes)
-        write_video(path, list(map(strip, zip(*panels, strict=True))), rate)
+        write_video(path, list(np.concatenate(panels, axis=2)), rate)
 
     def filmstrip(self, path: Path, episodes: Mapping[str, Episodes]) -> None:
         panels, _ = self._panels(episodes)
@@ -60,7 +69,7 @@ class Projector:
 
     def animation(self, path: Path, episodes: Mapping[str, Episodes]) -> None:
         panels, rate = self._panels(episodes)
-        frames = list(map(strip, zip(*panels, strict=True)))[: max(1, int(ANIMATION_SECONDS * rate))]
+        frames = np.concatenate(panels, axis=2)[: max(1, int(ANIMATION_SECONDS * rate))]
         palette = Image.fromarray(strip(frames[::8])).quantize(64)
         first, *rest = (Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames)
         with files.whole(path) as scratch:

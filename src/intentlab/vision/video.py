@@ -1,6 +1,7 @@
 """Frames to and from files."""
 
 import logging
+import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -17,19 +18,16 @@ logging.getLogger("imageio_ffmpeg").setLevel(logging.ERROR)  # it warns of every
 
 
 def write_video(path: Path, frames: Sequence[Array], rate: float) -> None:
+    """Write RGB frames as an H.264 video of `rate` frames a second. An odd width or height is scaled up to be even."""
     height, width, _ = frames[0].shape
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate:.2f} -i -"
+    coding = "-c:v libx264 -pix_fmt yuv420p -threads 1 -preset veryfast -crf 25 -movflags +faststart"
+    options = f"-v error -xerror {source} -s {width + width % 2}x{height + height % 2} {coding}".split()
     with files.whole(path) as scratch:
-        options = ["-threads", "1", "-preset", "veryfast", "-crf", "25", "-movflags", "+faststart"]
-        writer = imageio_ffmpeg.write_frames(
-            str(scratch), (width, height), fps=rate, quality=None, macro_block_size=2, output_params=options
-        )
-        writer.send(None)
-        for frame in frames:
-            writer.send(np.ascontiguousarray(frame))
-        writer.close()
-        # The writer doesn't look at ffmpeg's exit status, so a full disk would pass unnoticed.
-        if imageio_ffmpeg.count_frames_and_secs(str(scratch))[0] != len(frames):
-            raise OSError(f"ffmpeg could not write all of {path}")
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), *options, str(scratch.resolve())]
+        done = subprocess.run(command, input=np.asarray(frames).tobytes(), capture_output=True)
+        if done.returncode:
+            raise OSError(f"ffmpeg could not write all of {path}. {done.stderr.decode(errors='replace')}".strip())
 
 
 def read_video(path: Path, *options: str) -> Iterator[Array]:

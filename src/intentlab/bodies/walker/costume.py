@@ -8,6 +8,8 @@ SKIN, HAIR, SHOE = (0.93, 0.72, 0.58, 1), (0.22, 0.13, 0.07, 1), (0.12, 0.12, 0.
 SHIRT, SLEEVE = (0.85, 0.16, 0.14, 1), (0.72, 0.12, 0.11, 1)
 TROUSERS = {"right": (0.16, 0.27, 0.55, 1), "left": (0.11, 0.19, 0.41, 1)}
 HIDDEN_GROUP = 3
+# In metres. MuJoCo draws an endless plane as 40,000 squares, which would be two thirds of the cost of a frame.
+FLOOR_SIZE = 10_000
 
 Point = tuple[float, float, float]
 
@@ -51,7 +53,7 @@ def _set_scene(spec: mujoco.MjSpec) -> None:
     spec.worldbody.add_light(type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, dir=(-0.3, 0.4, -1), diffuse=(0.4,) * 3)
     spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (0.4,) * 3, (0.35,) * 3
     spec.visual.headlight.specular = (0,) * 3
-    _add(spec.worldbody, (0.78, 0.72, 0.62, 1), type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 5))
+    _add(spec.worldbody, (0.78, 0.72, 0.62, 1), type=mujoco.mjtGeom.mjGEOM_PLANE, size=(FLOOR_SIZE,) * 3)
     for metre in range(-50, 51):
         mark = {"pos": (metre, 0, 0), "size": (0.012, 1.2, 0.002), "group": MARKS_GROUP}
         _add(spec.worldbody, (0.62, 0.56, 0.47, 1), type=mujoco.mjtGeom.mjGEOM_BOX, **mark)
