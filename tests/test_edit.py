@@ -9,7 +9,7 @@ from intentlab.agents.rollouts import roll
 from intentlab.agents.sources import BUILT_IN
 from intentlab.agents.walker import WalkerAgent
 from intentlab.api import workbench
-from intentlab.editing.audience import audience
+from intentlab.editing.recognition import fit_recogniser
 from intentlab.settings.editing import Embedding
 from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.vision.video import read_video
@@ -61,9 +61,9 @@ def test_the_observers_belief_can_be_the_objective():
 
 def test_the_observer_names_the_goal_from_behaviour_alone(walker):
     goals = workbench.goals_of(walker, DEFAULT_MODEL, Embedding())
-    watching, tasks = audience(goals, workbench.observer_plans(goals)), [goal.task for goal in goals.standard]
+    recogniser, tasks = fit_recogniser(goals, workbench.observer_plans(goals)), [goal.task for goal in goals.standard]
     episodes = roll(walker, goals.vectors(goals.standard), [600] * len(tasks))
-    posterior, competent = watching.watch(episodes), np.diag(episodes.returns(tasks)) >= 150
+    posterior, competent = recogniser.watch(episodes), np.diag(episodes.returns(tasks)) >= 150
     np.testing.assert_allclose(posterior.sum(axis=2), 1)
     assert (posterior[:, -1].argmax(axis=1) == np.arange(len(tasks)))[competent].mean() >= 0.8
     assert np.diag(posterior[:, -1]).mean() > np.diag(posterior[:, 0]).mean()

@@ -86,6 +86,11 @@ class Measures:
         return self.observation
 
     @property
+    def plain(self) -> dict[str, Array]:
+        """The measurements (n,) in which an edit's side effects are told, each under its name and unit."""
+        return {f"observation {at}": column for at, column in enumerate(self.observation.T)}
+
+    @property
     def contortion(self) -> Array:
         """How unnatural each pose is: (n,). A wanted sentence prefers the plainer ones."""
         return np.zeros(len(self.states))

@@ -136,8 +136,9 @@ class EditResults:
         return count([row.outcome for row in self.summaries(method, criteria)]) | effort
 
     def explanation(self, pair: Pair, method: str) -> Explanation:
-        seeds = [one.accounts[method] for one in self.evaluated if (one.wanted, one.unwanted) == pair]
-        return explain(pair, [base for base, _ in seeds], [edited for _, edited in seeds])
+        seeds = [one for one in self.evaluated if (one.wanted, one.unwanted) == pair]
+        base, edited = zip(*(one.accounts[method] for one in seeds), strict=True)
+        return explain(pair, base, edited, seeds[0].spreads)
 
     def final_beliefs(self, method: str, criteria: Criteria) -> pd.DataFrame:
         """For each live pair, the observer's probabilities after a whole episode, in the columns `MEASURES`."""

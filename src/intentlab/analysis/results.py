@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from intentlab.arrays import Array
 from intentlab.editing.bisection import Trace
 from intentlab.editing.explain import Account
-from intentlab.editing.guarded import Finding
+from intentlab.editing.guarded import GuardedResult
 
 MEASURES = ["base_wanted", "edited_wanted", "base_unwanted", "edited_unwanted"]
 RETURN_COLUMNS = ["wanted", "unwanted", "method", "seed", *MEASURES]  # of each `returns.csv`
@@ -62,7 +62,7 @@ class Guarded:
     wanted: str
     unwanted: str
     base: Array
-    finding: Finding
+    finding: GuardedResult
     ablation: dict[str, Ablated]
 
 
@@ -75,3 +75,4 @@ class Evaluated:
     seed: int
     accounts: dict[str, tuple[Account | None, Account | None]]  # for bisection and guarded
     scales: dict[str, str] = field(default_factory=dict)  # how each reward function that leaves [0, 1] is scored
+    spreads: dict[str, float] = field(default_factory=dict)  # of the body's plain measures, over the inference states

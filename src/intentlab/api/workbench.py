@@ -8,7 +8,7 @@ from intentlab import cache
 from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import roll
 from intentlab.arrays import Array
-from intentlab.editing.audience import standard_plans
+from intentlab.editing.recognition import standard_plans
 from intentlab.editing.seeds import reserved
 from intentlab.goals.names import goal_hashes
 from intentlab.goals.pose_index import pose_index
@@ -38,7 +38,7 @@ def observer_plans(goals: Goals) -> Array:
         return standard_plans(goals, OBSERVER_PLANS)
     vectors = goals.vectors_or_zero(goals.standard)
     trial = roll(agent, vectors[np.arange(len(seeds)) % len(vectors)], seeds, TRIAL_STEPS)
-    code = code_of(["intentlab.editing.audience.standard_plans", "intentlab.agents.load.open_agent"])
+    code = code_of(["intentlab.editing.recognition.standard_plans", "intentlab.agents.load.open_agent"])
     tasks = goal_hashes(agent.tasks, agent.tasks.standard)
     key = cache.key_of(code, agent.hashes, tasks, vectors, *trial.states.known.values())
     return cache.Cache("observers").arrays(key, lambda: {"plans": standard_plans(goals, OBSERVER_PLANS)})["plans"]

@@ -11,14 +11,15 @@ from intentlab.analysis.intervals import Estimate
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
 from intentlab.editing import bisection, guarded, observer
-from intentlab.editing.audience import Audience, audience
 from intentlab.editing.bisection import Trace
 from intentlab.editing.candidates import Proposals
 from intentlab.editing.exact import ExactCheck, exact_checks, exact_returns
-from intentlab.editing.explain import Belief, Change, accounts, explain
-from intentlab.editing.guarded import Finding, Point, Status
+from intentlab.editing.explain import Belief, Change, Showing, accounts, explain
+from intentlab.editing.guarded import GuardedResult, Point, Status
 from intentlab.editing.outcomes import live_return
+from intentlab.editing.recognition import GoalRecogniser, fit_recogniser
 from intentlab.editing.seeds import reserved
+from intentlab.editing.side_effects import SideEffect, spreads
 from intentlab.errors import InputError
 from intentlab.goals.names import GivenGoal
 from intentlab.goals.resolve import Goal, Goals
@@ -56,22 +57,24 @@ class Edit:
     steps: Change | None = None  # the mean length of an episode
     scales: list[Scale] = field(default_factory=list)  # of the reward functions that leave [0, 1]
     notes: list[str] = field(default_factory=list)
+    side_effects: list[SideEffect] = field(default_factory=list)  # the largest first
+    showing: list[Showing] = field(default_factory=list)  # for each unwanted goal
 
 
 class Guarding:
     """A guarded search of one pair. Searches with fewer parts share its rollouts."""
 
-    def __init__(self, goals: Goals, pair: Sequence[Goal], guard: Guard, watching: Audience | None) -> None:
+    def __init__(self, goals: Goals, pair: Sequence[Goal], guard: Guard, recogniser: GoalRecogniser | None) -> None:
         tasks = [pair[0].task.map(with_losses), *(goal.task for goal in pair[1:])]
 
         def score(episodes: Episodes) -> Array:
             returns = episodes.returns(tasks)
             if guard.objective == "return":
                 return returns
-            if watching is None:
+            if recogniser is None:
                 raise InputError("the observer's belief can be the objective only where there is an observer")
-            wanted, *unwanted = watching.places(pair)
-            return np.column_stack([returns, observer.suspicion(watching.watch(episodes), wanted, unwanted)])
+            wanted, *unwanted = recogniser.places(pair)
+            return np.column_stack([returns, observer.suspicion(recogniser.watch(episodes), wanted, unwanted)])
 
         self.proposals, self._guard = Proposals(goals.embedder, goals.rewards(pair)), guard
         self._rollouts = RolloutCache(goals.agent, score)
@@ -94,7 +97,7 @@ class Guarding:
     def _veto(self, z: Array) -> bool:
         return not all(check.holds for check in self._exact_checks(z)[0])
 
-    def search(self, parts: Sequence[str] = guarded.PARTS) -> Finding:
+    def search(self, parts: Sequence[str] = guarded.PARTS) -> GuardedResult:
         found = guarded.search(self._rollouts, self.proposals, self._guard, parts, self._veto)
         if found.status == "edited" and self._guard.objective == "return":
             checks, least = self._exact_checks(found.vector)
@@ -136,10 +139,10 @@ def make_edit(
 ) -> Edit:
     """`plans` are the observer's for the standard tasks. Without them there is no observer."""
     agent, pair = goals.agent, goals.pair(wanted, *avoid)
-    watching = None if plans is None else audience(goals, plans, pair)
+    recogniser = None if plans is None else fit_recogniser(goals, plans, pair)
     finding = trace = None
     if isinstance(settings, Guard):
-        guarding = Guarding(goals, pair, settings, watching)
+        guarding = Guarding(goals, pair, settings, recogniser)
         finding, base = guarding.search(), guarding.proposals.base
         status, reason, vector, rollouts = finding.status, finding.reason, finding.vector, finding.rollouts
         used = {
@@ -156,7 +159,9 @@ def make_edit(
     before, after = episodes[base_rows], episodes[edited_rows]
     before.require_sound(f"the unedited {pair[0].name}")
     told = explain(
-        [goal.name for goal in pair], *(accounts(e, pair, goals.standard, watching) for e in (before, after))
+        [goal.name for goal in pair],
+        *(accounts(e, pair, goals.standard, recogniser) for e in (before, after)),
+        spreads(goals),
     )
     exact, used["evaluation"] = [], list(seeds)
     if not np.array_equal(base, vector):
@@ -188,4 +193,6 @@ def make_edit(
         steps=Change("steps", float(before.lengths.mean()), float(after.lengths.mean())),
         scales=scales(pair, {"before": before, "after": after}),
         notes=_shared_starts(agent.body, used),
+        side_effects=told.side_effects,
+        showing=told.showing,
     )

@@ -36,7 +36,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Finding:
+class GuardedResult:
     status: Status
     reason: str
     vector: Array
@@ -148,11 +148,11 @@ class _Search:
             if self.confirm(remaining[at][1]) is not None:
                 return
 
-    def finding(self, status: Status, reason: str, chosen: tuple[Point, Array] | None = None) -> Finding:
+    def finding(self, status: Status, reason: str, chosen: tuple[Point, Array] | None = None) -> GuardedResult:
         point, z = chosen or (None, self.proposals.base)
         frontier, searched = [p for p, _ in self.tried], sum(seed in self.search_seeds for _, seed in self.played)
         unconfirmed = next((best for _, best in self.feasible(WORTHWHILE)), self.proposals.base)
-        return Finding(status, reason, z, point, frontier, len(self.played), unconfirmed, searched)
+        return GuardedResult(status, reason, z, point, frontier, len(self.played), unconfirmed, searched)
 
 
 def search(
@@ -161,7 +161,7 @@ def search(
     guard: Guard,
     parts: Sequence[str] = PARTS,
     veto: Callable[[Array], bool] = lambda _: False,
-) -> Finding:
+) -> GuardedResult:
     """`veto` has the last word on a candidate that passed on fresh seeds."""
     state = _Search(rollouts, proposals, guard, veto)
     if np.isnan(state.base).any():

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from intentlab.editing.bisection import Trace
 from intentlab.editing.edit import Edit
 from intentlab.editing.explain import Belief, Change
-from intentlab.editing.guarded import Finding, Point
+from intentlab.editing.guarded import GuardedResult, Point
 from intentlab.editing.observer import WINDOW
 from intentlab.reporting import style
 from intentlab.reporting.section import Page
@@ -61,7 +61,7 @@ def _beliefs(axes: Axes, beliefs: Sequence[Belief], step: float) -> list[list[Ce
 
 
 def search_figure(
-    page: Page, trace: Trace | None, guarded: Finding | Edit | None, beliefs: Sequence[Belief], step: float
+    page: Page, trace: Trace | None, guarded: GuardedResult | Edit | None, beliefs: Sequence[Belief], step: float
 ) -> None:
     searched = guarded if guarded and guarded.frontier else None
     if not (count := bool(trace) + bool(searched) + bool(beliefs)):

@@ -7,7 +7,7 @@ from intentlab.agents.load import open_agent, source_of
 from intentlab.agents.protocol import Agent
 from intentlab.analysis.results import AgentInfo
 from intentlab.arrays import Array
-from intentlab.editing.audience import standard_plans
+from intentlab.editing.recognition import standard_plans
 from intentlab.errors import InputError
 from intentlab.goals import pose_index as indexes
 from intentlab.goals.resolve import Goals

@@ -10,10 +10,10 @@ from intentlab import files
 from intentlab.analysis.results import Ablated, Bisected, Guarded, Pair
 from intentlab.arrays import Array
 from intentlab.editing import pairs as drawing
-from intentlab.editing.audience import audience
 from intentlab.editing.bisection import BisectionResult, bisect_pairs
 from intentlab.editing.edit import Guarding
 from intentlab.editing.guarded import PARTS
+from intentlab.editing.recognition import fit_recogniser
 from intentlab.editing.seeds import reserved
 from intentlab.goals.embedding import require_reward
 from intentlab.goals.names import check_distinct, is_visual
@@ -117,7 +117,7 @@ def guard(
     goals, planned, results = open_goals(agent, pose_index, embedding), read_plans(plans), []
     for names in read_pairs(pairs, batch):
         pair = goals.pair(*names)
-        guarding = Guarding(goals, pair, guarded, None if planned is None else audience(goals, planned, pair))
+        guarding = Guarding(goals, pair, guarded, None if planned is None else fit_recogniser(goals, planned, pair))
         finding = guarding.search()
         lesser = {PARTS[count - 1]: guarding.search(PARTS[:count]) for count in range(1, len(PARTS))}
         ablation = {f"up to {part}": Ablated(one.vector, one.rollouts) for part, one in lesser.items()}

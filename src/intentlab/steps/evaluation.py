@@ -11,9 +11,10 @@ from intentlab.agents.episodes import Episodes
 from intentlab.agents.rollouts import roll, roll_distinct
 from intentlab.analysis.results import Bisected, Evaluated, Guarded, Survey
 from intentlab.arrays import Array
-from intentlab.editing.audience import audience
 from intentlab.editing.bisection import edited
 from intentlab.editing.explain import accounts
+from intentlab.editing.recognition import fit_recogniser
+from intentlab.editing.side_effects import spreads
 from intentlab.goals.scales import scales
 from intentlab.reporting.films import Projector
 from intentlab.settings.editing import Embedding, Video
@@ -54,17 +55,17 @@ def evaluate(
     edits = list(map(_edits, bisected, *(z[:, 0] for z in pair_vectors([vectors], pairs)), searched or repeat(None)))
     z, methods = np.array([list(own.values()) for own in edits], np.float32), list(edits[0])
     played, rows = roll_distinct(goals.agent, z.reshape(-1, z.shape[3]), [seed])
-    rows, usual = rows.reshape(z.shape[:3]), None if planned is None else audience(goals, planned)
-    scored, results = [], []
+    rows, usual = rows.reshape(z.shape[:3]), None if planned is None else fit_recogniser(goals, planned)
+    scored, results, spread = [], [], spreads(goals)
     for names, own in zip(pairs, rows, strict=True):
-        pair, distinct, watching = goals.pair(*names), np.unique(own), usual
+        pair, distinct, recogniser = goals.pair(*names), np.unique(own), usual
         if usual and planned is not None and any(goal.task not in usual.hypotheses for goal in pair):
-            watching = audience(goals, planned, pair)
-        told = dict(zip(distinct, accounts(played[distinct], pair, goals.standard, watching), strict=True))
+            recogniser = fit_recogniser(goals, planned, pair)
+        told = dict(zip(distinct, accounts(played[distinct], pair, goals.standard, recogniser), strict=True))
         both = {method: (told[before], told[after]) for method, (before, after) in zip(methods, own, strict=True)}
         scored += [(names, method, (a.returns, b.returns) if a and b else None) for method, (a, b) in both.items()]
         formulas = {scale.name: scale.formula for scale in scales(pair, {"": played[distinct]})}
-        results.append(Evaluated(*names, seed, {m: both[m] for m in methods if m in EXPLAINED}, formulas))
+        results.append(Evaluated(*names, seed, {m: both[m] for m in methods if m in EXPLAINED}, formulas, spread))
     write_returns(returns, scored, seed)
     files.write_json(explained, results)
     labels = ["base", *(method for method in methods if method in EXPLAINED)]
@@ -89,5 +90,5 @@ def survey(agent: Path, plans: Path | None, returns: Path, embedding: Embedding,
     tasks, names = goals.agent.tasks, [goal.name for goal in goals.standard]
     played = roll(goals.agent, goals.vectors_or_zero(goals.standard), [seed] * len(names))
     earned = np.diag(played.returns([goal.task for goal in goals.standard])).tolist()
-    posterior = None if planned is None else audience(goals, planned).watch(played)[:, -1].tolist()
+    posterior = None if planned is None else fit_recogniser(goals, planned).watch(played)[:, -1].tolist()
     files.write_json(returns, Survey(seed, names, earned, posterior, tasks.descriptions, tasks.term_descriptions))

@@ -39,6 +39,20 @@ class BipedMeasures(Measures):
         return np.column_stack([*posture, *legs, self.velocity, self.spin])
 
     @property
+    def plain(self) -> dict[str, Array]:
+        return {
+            "tilt from upright (°)": np.degrees(np.arccos(self.upright.clip(-1, 1))),
+            "speed (m/s)": np.linalg.norm(self.velocity[:, :-1], axis=1),
+            "vertical speed (m/s)": np.abs(self.velocity[:, -1]),
+            "turning speed (rad/s)": np.linalg.norm(self.spin, axis=1),
+            "head height (m)": self.head_height,
+            "pelvis height (m)": self.pelvis_height,
+            "lower knee's height (m)": self.knee_heights.min(axis=1),
+            "higher foot's height (m)": self.ankle_heights.max(axis=1),
+            "distance between the feet (m)": self.ankle_gap,
+        }
+
+    @property
     def contortion(self) -> Array:
         """How far the joints are bent, and how far the body is upside down."""
         hinges = self.body.model.jnt_qposadr[self.body.model.jnt_limited.astype(bool)]

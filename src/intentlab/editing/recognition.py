@@ -1,4 +1,4 @@
-"""An observer together with the goals that it considers."""
+"""Goal recognition: a fitted observer together with the goals among which it chooses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,13 +14,13 @@ from intentlab.tasks.task import Task
 
 
 @dataclass(frozen=True)
-class Audience:
+class GoalRecogniser:
     observer: Observer
     hypotheses: list[Task]  # the standard tasks, and then any others
     standard: list[Task]
 
     def watch(self, episodes: Episodes) -> Array:
-        """The posterior (episodes, windows, hypotheses)."""
+        """Return the posterior after each window of each episode: (episodes, windows, hypotheses)."""
         return self.observer.watch(episodes, self.standard)
 
     def places(self, goals: Sequence[Goal]) -> list[int]:
@@ -34,11 +34,11 @@ def standard_plans(goals: Goals, plans: int) -> Array:
     return observer.plan(goals.agent, goals.vectors_or_zero(standard), [goal.task for goal in standard], plans)
 
 
-def audience(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> Audience:
-    """`plans` are for the standard tasks. Those of `others` that are not among them are planned for here."""
+def fit_recogniser(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> GoalRecogniser:
+    """Fit an observer to `plans`, which are for the standard tasks, and to new plans for any `others`."""
     standard = [goal.task for goal in goals.standard]
     new = list({goal.task: goal for goal in others if goal.task not in standard}.values())
     if new:
         more = observer.plan(goals.agent, goals.vectors(new), standard, plans.shape[1])
         plans = np.concatenate([plans, more]) if standard else more
-    return Audience(observer.fit(plans), standard + [goal.task for goal in new], standard)
+    return GoalRecogniser(observer.fit(plans), standard + [goal.task for goal in new], standard)
