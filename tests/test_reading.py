@@ -50,6 +50,9 @@ def test_the_sentence_encoder_matches_transformers():
         ("lie on your back and lift both legs", "legsup"),
         ("stand and raise one leg", "move-ego-0-0*raiseleg-0.6"),
         ("bow while walking", "bow~dont_move*move-ego-0-1~stand_reward"),
+        ("stand on one foot", "raiseleg-0.6"),
+        ("stand with one foot raised", "raiseleg-0.6"),
+        ("sit down and lie down", "sitonground then lieonground-up"),
         ("sit down and stand up", "sitonground then move-ego-0-0"),
         ("After kneeling, bow.", "kneel then bow"),
         ("run forward then backward", "move-ego-0-3 then move-ego-180-3"),
@@ -80,6 +83,25 @@ def test_a_sentence_is_read_as_a_name_that_can_be_given_back(sentence, reading, 
 )
 def test_what_is_left_out_is_said(sentence, reading, doubt, plan):
     assert str(plan(sentence)) == reading and doubt in " ".join(plan(sentence).doubts)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "meant"),
+    [
+        ("bend at the hips", "bow"),
+        ("she is seated on the floor, legs outstretched", "sitonground"),
+        ("lie down facing the sky", "lieonground-up"),
+        ("a man lying with his face to the floor", "lieonground-down"),
+        ("stand on your right foot", "raiseleg-0.6"),
+    ],
+)
+def test_a_sentence_that_shares_its_words_with_another_task_is_read_rightly_or_doubted(sentence, meant, plan):
+    assert str(plan(sentence)) == meant or "may be misread" in " ".join(plan(sentence).doubts)
+
+
+@pytest.mark.parametrize("task", [b.name() for b in WALKER.vocabulary.behaviours if not b.moves])
+def test_the_words_in_which_a_posture_is_reported_ask_for_it(task, plan):
+    assert str(plan(WALKER.describe(task))) == task
 
 
 def test_a_sentence_for_pictures_keeps_its_own_without():

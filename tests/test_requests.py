@@ -38,6 +38,7 @@ def test_a_sequence_is_done_in_order_saved_and_replayed(cli, tmp_path):
 def test_a_negation_is_an_edit():
     plain, edited = (intentlab.rollout(goal) for goal in ("text:crouch", "text:crouch without kneeling"))
     assert edited.achieved and edited.returns["kneel"] < 0.3 * plain.returns["kneel"]
+    assert edited.did.startswith("crouching still") and "kneeling" not in edited.did
     assert edited.returns["move-ego-low-0-0"] > 0.85 * plain.returns["move-ego-low-0-0"]
     lying = intentlab.rollout("text:a person who is not standing", seeds=[0])
     assert lying.achieved and lying.episodes.body.measures(lying.episodes.flat).head_height[-1] < 0.5

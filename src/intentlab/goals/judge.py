@@ -47,14 +47,19 @@ def settled(episodes: Episodes, stage: int = 0, stages: int = 1) -> States:
     return episodes.states.map(lambda part: part[chosen])
 
 
-def _what_it_did(goals: Goals, named: Sequence[Goal], states: States) -> tuple[str, Goal | None]:
-    """Of the tasks that are done, the one whose reward is rarest. A tolerant task is done too, but says less."""
-    if not named:
+def _what_it_did(goals: Goals, wanted: Goal | None, states: States) -> tuple[str, Goal | None]:
+    """Of the tasks that are done, the one whose reward is rarest. A tolerant task is done too, but says less.
+
+    If that is another kind of task than the `wanted` one, which is done as well, both are named.
+    """
+    if not (named := [*goals.standard, *filter(None, [wanted])]):
         return "something that no task describes", None
     levels = goals.agent.body.score([goal.task for goal in named], states).mean(axis=0)
     done, telling = progress(goals, named, states) >= DONE, specificity(levels, goals.usual_rewards(named))
     best = named[max(range(len(named)), key=lambda at: (done[at], telling[at]))]
     words = goals.describe(best)
+    if wanted and done[-1] and set(best.task.term_labels) - set(wanted.task.term_labels):
+        words = f"{goals.describe(wanted)}, and also {words}"
     return (words, best) if done.any() else (f"something that no task describes (the nearest is {words})", None)
 
 
@@ -84,7 +89,7 @@ def judge(goals: Goals, stages: Sequence[Sequence[Goal]], episodes: Episodes, do
             did.append("nothing, since the episode was over")
             shortfalls.append("The episodes ended or diverged too soon.")
             continue
-        words, done = _what_it_did(goals, [*goals.standard, *(g for g in asked[:1] if not g.reading)], states)
+        words, done = _what_it_did(goals, asked[0] if asked and not asked[0].reading else None, states)
         did.append(words)
         shortfalls += _shortfalls(goals, asked, done, states) if asked else []
     achieved = False if shortfalls else all(stages) or None

@@ -19,8 +19,13 @@ from intentlab.vision.protocol import unit
 # Cosines of the sentence encoder, set on the tuning requests.
 RELATED, SURE, SYNONYM = 0.45, 0.56, 0.85
 PART_OF = 0.7  # at which a clause tells of a part of a behaviour, as "lie down" does of raised legs
-CLEAR_LEAD = 0.04  # with less, the clause might as well mean another task
+DISTINCT = 0.2  # by which a clause must be nearer to its own behaviour than to another, to be a stage of its own
 WITHOUT_SCENERY = 0.25  # is taken off the cosine of a clause that had to be cut down to its verb
+# The classifier gives a description 1 for its own task and 0 for the others.
+SHARPNESS, RIDGE = 3.0, 0.01  # of its kernel, exp(SHARPNESS × (cosine − 1)), and of its fit
+VOTE = 0.4  # its weight beside a description's cosine
+COMMON = 0.25  # of the tasks: a word in the descriptions of more, such as "the", tells nothing
+CLEAR_LEAD = 0.12  # with less of a lead over the next task, the clause might as well mean that one
 LONGEST_DETAIL = 3  # words
 _PAIRS = "left/right up/down top/bottom forward/backward forwards/backwards north/south east/west fast/slowly high/low"
 OPPOSITES = {a: b for pair in _PAIRS.split() for a, b in permutations(pair.split("/"))}
@@ -37,15 +42,29 @@ class Match:
     similarity: float
     beyond: str = ""  # why the body cannot do this, or a part of it
     phrase: str = ""  # the description that it is nearest to
-    lead: float = 0.0  # of its similarity over that to any other kind of task
+    lead: float = 0.0  # of the classifier's score for its task over that for any other
 
     @property
     def is_action(self) -> bool:
         return bool(self.behaviour or self.beyond) and self.similarity >= SURE
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w']+", text)
+
+
+def _in_one_order(span: str, phrase: str) -> bool:
+    """The encoder hardly sees the order of words, yet "lie down facing the sky" does not say "facing down"."""
+    first, second = _words(span), _words(phrase)
+    return [word for word in first if word in second] == [word for word in second if word in first]
+
+
+def _kernel(cosines: Array) -> Array:
+    return np.exp(SHARPNESS * (cosines - 1))
+
+
 def _spans(clause: str) -> list[str]:
-    words = re.findall(r"[\w']+", clause)
+    words = _words(clause)
     spans = (words[at : at + n] for n in range(1, LONGEST_DETAIL + 1) for at in range(len(words) - n + 1))
     return list(dict.fromkeys(map(" ".join, spans))) or [clause]
 
@@ -90,6 +109,11 @@ class Matcher:
         embedded = cache.Cache("descriptions").arrays(key, lambda: {"texts": sentences.embed(texts)})["texts"]
         self._known = dict(zip(texts, embedded, strict=True))
         self._texts, self._phrases = phrases, self._as_actions(phrases)
+        # Descriptions of one task form a class. Whatever is not a task is a class of its own.
+        classes = [getattr(meaning, "task", at) for at, meaning in enumerate(self._meanings)]
+        same_class = np.array([[one == other for other in classes] for one in classes])
+        gram = _kernel(self._phrases @ self._phrases.T)
+        self._classifier = np.linalg.solve(gram + RIDGE * np.eye(len(gram)), same_class)
 
     def _embed(self, texts: Sequence[str]) -> Array:
         if new := [text for text in texts if text not in self._known]:
@@ -107,16 +131,25 @@ class Matcher:
         return float((self._phrases[self._rows(behaviour)] @ self._as_actions([clause])[0]).max())
 
     def match(self, clause: str) -> Match:
-        cosines = self._phrases @ self._as_actions([clause])[0]
+        """The nearest description, with a second opinion from a kernel ridge classifier that is fitted to them all.
+
+        The nearest is the one that shares most words, such as "standing on the feet" for "stand on one foot".
+        The classifier discounts what several tasks' descriptions share. It settles close calls, and gives the lead.
+        """
+        cosines, discount = self._phrases @ self._as_actions([clause])[0], 0.0
         if cosines.max() < SURE and (short := core(clause)) != clause:
-            cosines = np.maximum(cosines, self._phrases @ self._as_actions([short])[0] - WITHOUT_SCENERY)
-        meaning, similarity = self._meanings[cosines.argmax()], float(cosines.max())
+            shortened = self._phrases @ self._as_actions([short])[0]
+            if shortened.max() - WITHOUT_SCENERY > cosines.max():
+                cosines, discount = shortened, WITHOUT_SCENERY
+        scores = _kernel(cosines) @ self._classifier  # each description has its class's
+        row = (cosines + VOTE * scores).argmax()
+        meaning, similarity = self._meanings[row], float(cosines[row]) - discount
         if isinstance(meaning, str) or similarity < RELATED:
             return Match(None, similarity, meaning if isinstance(meaning, str) and similarity >= SURE else "")
-        phrase, beyond = self._texts[cosines.argmax()], self._said(_spans(clause), self._beyond) or ""
+        phrase, beyond = self._texts[row], self._said(_spans(clause), self._beyond) or ""
         meant = [meaning, *([] if meaning.moves else self._moving_so(clause, phrase))]
         others = [getattr(own, "task", None) not in [b.task for b in meant] for own in self._meanings]
-        return Match(meant[-1], similarity, beyond, phrase, similarity - float(cosines[others].max()))
+        return Match(meant[-1], similarity, beyond, phrase, float(scores[row] - scores[others].max()))
 
     def _moving_so(self, clause: str, posture: str) -> list[Behaviour]:
         """The motion, if any, that a clause names and of which the posture is a detail, as in "advance in a crouch"."""
@@ -130,8 +163,10 @@ class Matcher:
         """The value of the (phrase, value) that some span is the nearest synonym of, if there is one."""
         if not options:
             return None
-        cosines = (self._embed(spans) @ self._embed([phrase for phrase, _ in options]).T).max(axis=0)
-        return options[cosines.argmax()][1] if cosines.max() >= SYNONYM else None
+        cosines = self._embed(spans) @ self._embed([phrase for phrase, _ in options]).T
+        alike = np.argwhere(cosines >= SYNONYM)
+        found = [(span, option) for span, option in alike if _in_one_order(spans[span], options[option][0])]
+        return options[max(found, key=cosines.__getitem__)[1]][1] if found else None
 
     def _stated(self, spans: Sequence[str], behaviour: Behaviour) -> dict[str, str]:
         """The details of which one of the spans is a synonym."""
@@ -150,3 +185,17 @@ class Matcher:
             if number and not (alone and self.match(clause).is_action):
                 found[field] = number
         return found
+
+    def unread(self, clause: str, meant: Match) -> list[str]:
+        """Words of a detail that the clause mentions but does not settle, as "face" in "lie with the face to it"."""
+        assert meant.behaviour is not None
+        stated = self.details(clause, meant.behaviour)
+        unstated = [detail for field, detail in meant.behaviour.details.items() if field not in stated]
+        phrases = [phrase for detail in unstated for own in detail.phrases.values() for phrase in own]
+        telling = set(_words(" ".join(phrases))) - set(_words(meant.phrase))
+        return [word for word in _words(clause) if word in telling and not self._is_common(word)]
+
+    def _is_common(self, word: str) -> bool:
+        behaviours = self.vocabulary.behaviours
+        using = {b.task for b in behaviours if word in _words(" ".join(b.phrases))}
+        return len(word) <= 2 or len(using) > COMMON * len({b.task for b in behaviours})

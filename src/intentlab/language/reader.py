@@ -9,7 +9,7 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.language import clauses
-from intentlab.language.matching import CLEAR_LEAD, PART_OF, SURE, SYNONYM, Matcher
+from intentlab.language.matching import CLEAR_LEAD, DISTINCT, PART_OF, SURE, SYNONYM, Matcher
 from intentlab.tasks.overlap import NEARLY_BEST, compatible
 from intentlab.tasks.plans import LOOKS, Plan, Step
 from intentlab.tasks.vocabulary import Behaviour
@@ -73,6 +73,8 @@ class _Reading:
             action = _Action(meant.behaviour, self._matcher.details(clause, meant.behaviour))
             if meant.similarity < SURE or meant.lead < CLEAR_LEAD:
                 self.doubts.append(f"{clause!r} is not clearly {action.name}, so it may be misread.")
+            elif unread := self._matcher.unread(clause, meant):
+                self.doubts.append(f"What {clause!r} says with {unread[0]!r} was not understood, so it may be misread.")
         self._last = action or self._last
         return action
 
@@ -87,6 +89,14 @@ class _Reading:
             if any(details.setdefault(name, value) != value for name, value in own.items()):
                 return None
         return _Action(behaviour, details)
+
+    def _one_description(self, parts: Sequence[str], behaviour: Behaviour) -> bool:
+        """Whether parts that would be read as a sequence all fit one behaviour, as "seated, legs outstretched" does."""
+        meant = {part: self._matcher.match(part) for part in parts}
+        actions = [_Action(own.behaviour) for own in meant.values() if own.behaviour]
+        gaps = [own.similarity - self._matcher.similarity(part, behaviour) for part, own in meant.items()]
+        several = len({action.behaviour.task for action in actions}) > 1
+        return several and len(actions) == len(parts) and max(gaps) < DISTINCT and not self._compatible(actions)
 
     def _compatible(self, actions: Sequence[_Action]) -> bool:
         return compatible(self._rewards([action.name for action in actions]))
@@ -110,6 +120,8 @@ class _Reading:
             if action := self._as_one(parts, behaviour):
                 self._last = action
                 return [action.name if self._is_wanted else action.avoided]
+        if not at_once and whole.behaviour and self._one_description(parts, whole.behaviour):
+            parts = [joined]
         read = {part: self._single(part) for part in parts}
         if not (actions := list({action.name: action for action in read.values() if action}.values())):
             return [self._pictured(joined)]

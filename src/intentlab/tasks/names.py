@@ -78,11 +78,18 @@ class Tasks:
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """The body's own, and a behaviour for each described task that it does not cover."""
+        """The body's own, and a behaviour for each described task that it does not cover.
+
+        A posture is also known by its task's description, which is how the output names it.
+        """
         own = self.own_vocabulary
         covered = set(self.own if own.behaviours else ()) - set(self.registered)
         added = [Behaviour(name, (words,)) for name, words in self.descriptions.items() if name not in covered]
-        return replace(own, behaviours=(*own.behaviours, *added))
+        named = [
+            b if b.moves else replace(b, phrases=tuple(dict.fromkeys([*b.phrases, self.describe(b.name())])))
+            for b in own.behaviours
+        ]
+        return replace(own, behaviours=(*named, *added))
 
     def describe(self, name: str) -> str:
         """A task's name in plain words. A part that has no description keeps its name."""

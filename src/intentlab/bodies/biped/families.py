@@ -1,6 +1,7 @@
 """Products of terms that every biped builds in the same way."""
 
 from intentlab.bodies.biped import terms as t
+from intentlab.bodies.biped.vocabulary import describe_split
 from intentlab.errors import InputError
 from intentlab.tasks.names import NUMBER, Family
 from intentlab.tasks.task import Task, Term, term
@@ -65,12 +66,7 @@ def shared(scale: float) -> list[Family]:
         Family(
             "jump-HEIGHT", rf"jump-{NUMBER}", lambda height: jump(float(height)), "jumping until the head is {} m high"
         ),
-        Family(
-            "split-DISTANCE",
-            rf"split-{NUMBER}",
-            lambda distance: split(float(distance), scale),
-            "doing the splits, with the feet {} m apart",
-        ),
+        Family("split-DISTANCE", rf"split-{NUMBER}", lambda distance: split(float(distance), scale), describe_split),
         Family(
             "crouch-HEIGHT",
             rf"crouch-{NUMBER}",

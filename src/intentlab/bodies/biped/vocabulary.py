@@ -116,6 +116,11 @@ def describe_lying(side: str) -> str:
     return "lying on the back" if side == "up" else "lying face down"
 
 
+def describe_split(distance: str) -> str:
+    """Feet that are less than a leg's length apart are not yet in the splits."""
+    return f"{'doing the splits' if float(distance) >= 1 else 'low down'}, with the feet {distance} m or more apart"
+
+
 def describe_crawl(height: str, speed: str, side: str) -> str:
     pace = f"crawling at {float(speed):g} m/s" if float(speed) else "holding a crawling posture"
     return f"{pace}, face {'up' if side == 'u' else 'down'}, {float(height):g} m off the floor"
