@@ -58,6 +58,12 @@ def test_a_process_that_drew_with_pygame_is_quiet_and_ends_on_sigterm(env, tmp_p
     assert stopped(RENDERING.format(env), signal.SIGTERM, tmp_path) == (-signal.SIGTERM, "", [])
 
 
+def test_an_agents_own_environment_is_drawn_quietly_when_the_display_is_gone():
+    script = "from intentlab.bodies.registry import as_body; assert as_body('CartPole-v1').renders"
+    done = subprocess.run([sys.executable, "-c", script], env=HEADLESS | {"DISPLAY": "gone"}, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_command_leaves_no_child_and_no_partial_file(number, tmp_path):
     assert stopped(COMMAND.format("time.sleep(60)", 30), number, tmp_path) == (128 + number, "", [])

@@ -9,6 +9,7 @@ from gymnasium.envs.mujoco import MujocoEnv
 
 from intentlab.arrays import Array
 from intentlab.envs.outside_mujoco import OutsideMujocoScene, first_view
+from intentlab.vision import gl
 from intentlab.vision.camera import Camera
 
 SIZE = 256
@@ -36,6 +37,7 @@ def renderer(env: gym.Env) -> Callable[[], Any]:
     MuJoCo environments are drawn by our own camera. Gymnasium's and dm_control's renderers each assume that no other
     is at work in the process, and give black frames when one is.
     """
+    gl.configure_sdl()
     if env.render_mode != "rgb_array":
         env.unwrapped.render_mode = "rgb_array"
     if isinstance(env.unwrapped, MujocoEnv):

@@ -16,8 +16,10 @@ def configure_sdl() -> None:
     """Prepare for environments that draw with pygame. It has to precede their first frame."""
     # SDL would otherwise turn SIGTERM into a window event that nobody reads, and the process would live on.
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"))):
-        os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")  # which it would reach after complaining of Wayland
+    # With no runtime folder SDL cannot find Wayland, and would print an error on its way to the next driver.
+    no_wayland = not os.environ.get("XDG_RUNTIME_DIR") and not os.path.isabs(os.environ.get("WAYLAND_DISPLAY", ""))
+    if sys.platform == "linux" and no_wayland:
+        os.environ.setdefault("SDL_VIDEODRIVER", "x11,offscreen" if os.environ.get("DISPLAY") else "offscreen")
 
 
 def backend() -> str:
