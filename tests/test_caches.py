@@ -17,7 +17,7 @@ from intentlab.goals import portraits, pose_index, words
 from intentlab.provenance import code
 from intentlab.settings.editing import Embedding
 from intentlab.settings.encoders import DEFAULT_MODEL
-from intentlab.vision import network
+from intentlab.vision import openai_images, views
 
 FRAME = np.random.default_rng(0).integers(0, 255, (32, 48, 3), dtype=np.uint8)
 
@@ -38,7 +38,7 @@ def test_embeddings_are_keyed_by_code_libraries_and_device(clip, tmp_path, monke
         return len(list(tmp_path.glob("cache/embeddings/*")))
 
     assert folders_after_a_run() == folders_after_a_run() == 1
-    preprocessing = package / Path(network.__file__).relative_to(code.PACKAGE)
+    preprocessing = package / Path(views.__file__).relative_to(code.PACKAGE)
     preprocessing.write_text(preprocessing.read_text().replace('mode="edge"', 'mode="constant"'))
     monkeypatch.setattr("intentlab.vision.clip.code_of", partial(code.code_of, package=package))
     assert folders_after_a_run() == 2
@@ -80,7 +80,7 @@ def test_the_shipped_index_is_not_used_after_a_change_to_what_shapes_it(change, 
     changes = {
         "costume": (costume, "SHIRT", (0.85, 0.3, 0.14, 1)),
         "choice of poses": (portraits, "POOL_PER_POSE", 31),
-        "preprocessing": (network, "_square", network.Image.fromarray),
+        "preprocessing": (openai_images, "square", views.Image.fromarray),
     }
     monkeypatch.setattr(*changes[change])
     fresh = intentlab.Clip()

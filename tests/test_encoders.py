@@ -68,6 +68,17 @@ def test_a_file_is_refused_until_its_configuration_is_known(tiny, tmp_path):
         intentlab.Clip(name.replace("/", "/openai:", 1)).frames([FRAME])
 
 
+def test_a_text_tower_cannot_have_transformers_fetch_a_kernel(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("transformers.integrations.hub_kernels.get_kernel_hub", lambda *_, **__: pytest.fail("fetched"))
+    save_file({}, tmp_path / "model.safetensors")
+    bert = {"model_type": "bert", "hidden_size": 8, "num_attention_heads": 1, "num_hidden_layers": 1}
+    (tmp_path / "config.json").write_text(json.dumps(bert | {"attn_implementation": "someone/attention"}))
+    config = {"model_cfg": TINY | {"text_cfg": {"hf_model_name": str(tmp_path)}}, "preprocess_cfg": {}}
+    (tmp_path / "open_clip_config.json").write_text(json.dumps(config))
+    with pytest.raises(intentlab.InputError, match="someone/attention"):
+        intentlab.load_encoder(tiny[2]).frames([FRAME])
+
+
 def test_a_check_that_has_passed_imports_no_torch():
     with pytest.raises(intentlab.InputError, match="limit of 77 tokens"):
         registry.check_encoder(DEFAULT_MODEL, ["cat " * 76])

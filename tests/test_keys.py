@@ -210,7 +210,7 @@ def test_what_cannot_change_a_number_reruns_nothing(steps, tmp_path, old, new):
             {"train", "encode"},
         ),
         (
-            "vision/network.py",
+            "vision/views.py",
             'mode="edge"',
             'mode="wrap"',
             {"encode", "label", "train", "index_poses"},

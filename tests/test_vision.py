@@ -1,31 +1,46 @@
 import tracemalloc
+from functools import cache
 
 import gymnasium as gym
 import numpy as np
 import open_clip
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 import intentlab
 from intentlab.envs.rewards import exact_features
 from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.settings.rewards import Prompt
-from intentlab.vision import weights
+from intentlab.vision import openai_text, weights
 from intentlab.vision.prompts import Scorer, past_windows
 from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel
+from intentlab.vision.unrelated import BANK
 
 FRAMES = np.random.default_rng(0).integers(0, 255, (3, 224, 224, 3), dtype=np.uint8)
+their_tokenizer = cache(open_clip.SimpleTokenizer)
 
 
 def test_embeddings_match_plain_open_clip(clip):
     path = weights.locate(DEFAULT_MODEL).path()
     model, _, transform = open_clip.create_model_and_transforms("ViT-B-32-quickgelu", pretrained=str(path))
+    frames, texts = [*FRAMES[:2], FRAMES[2, :90, :90]], ["a cat", "It's 42°C &amp; 猫!", "a dog", "cat " * 75]
     with torch.no_grad():
-        images = model.eval().encode_image(torch.stack([transform(Image.fromarray(f)) for f in FRAMES]), normalize=True)
-        text = model.encode_text(open_clip.tokenize(["a cat"]), normalize=True)
-    np.testing.assert_allclose(clip.network.frames(FRAMES), images, atol=1e-5)
-    np.testing.assert_allclose(clip.network.texts(["a cat"]), text, atol=1e-5)
+        images = model.eval().encode_image(torch.stack([transform(Image.fromarray(f)) for f in frames]), normalize=True)
+        sentences = model.encode_text(open_clip.tokenize(texts), normalize=True)
+    ours = clip.network.frames(frames), openai_text.embed(path, texts)
+    np.testing.assert_allclose(ours[0], images, atol=1e-5)
+    np.testing.assert_allclose(ours[1], sentences, atol=1e-5)
+    # The cache serves an embedding whatever batch it was made in, so not a bit may depend on that.
+    assert (clip.network.frames(frames[1:2]) == ours[0][1]).all()
+    assert (openai_text.embed(path, texts[2:3]) == ours[1][2]).all()
+
+
+@given(st.text(max_size=12) | st.lists(st.sampled_from([*BANK[:4], "'S", " ", "1", "-_"]), max_size=6).map("".join))
+def test_tokens_are_open_clips(text):
+    assert openai_text.tokenize(text) == their_tokenizer().encode(text, add_special_tokens=True)
 
 
 def test_the_sides_of_a_wide_frame_are_seen(clip):

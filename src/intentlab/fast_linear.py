@@ -7,6 +7,14 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+FEWEST_PATCHES = 49  # in a picture, from which on its tokens go through a layer as a convolution
+PICTURES_PER_THREAD = 8
+
+
+def encoder_batches(inputs: Tensor) -> tuple[Tensor, ...]:
+    """Split an encoder's inputs. On a processor, a few at a time keep the activations in its cache."""
+    return inputs.split(PICTURES_PER_THREAD * torch.get_num_threads() if inputs.is_cpu else len(inputs))
+
 
 class FastLinear(TorchFunctionMode):
     """A context in which `linear` uses weights packed once for oneDNN, so they must not change afterwards.
@@ -16,9 +24,20 @@ class FastLinear(TorchFunctionMode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._packed: dict[tuple[int, torch.Size], Tensor] = {}
+        self._packed: dict[tuple, Tensor] = {}
+
+    def _convolved(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        """Apply the layer to (n, tokens, width) as a 1 × 1 convolution, which oneDNN does faster with AVX2."""
+        image, geometry = input.contiguous()[:, :, None].permute(0, 3, 1, 2), ([0, 0], [1, 1], [1, 1], 1)
+        if (key := (weight.data_ptr(), weight.shape, "convolution")) not in self._packed:
+            filters, shape = weight.detach()[:, :, None, None], [PICTURES_PER_THREAD, *image.shape[1:]]
+            self._packed[key] = torch.ops.mkldnn._reorder_convolution_weight(filters, *geometry, shape)
+        convolved = torch.ops.mkldnn._convolution_pointwise(image, self._packed[key], bias, *geometry, "none", [], "")
+        return convolved.permute(0, 2, 3, 1)[:, :, 0]
 
     def _linear(self, input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+        if input.ndim == 3 and input.shape[1] >= FEWEST_PATCHES:
+            return self._convolved(input, weight, bias)
         if (key := (weight.data_ptr(), weight.shape)) not in self._packed:
             self._packed[key] = torch.ops.mkldnn._reorder_linear_weight(weight.detach(), 256)
         return torch.ops.mkldnn._linear_pointwise(input, self._packed[key], bias, "none", [], "")

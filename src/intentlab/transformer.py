@@ -35,13 +35,17 @@ class Layers:
 
     def norm(self, prefix: str, x: Array) -> Array:
         centred = x - x.mean(axis=-1, keepdims=True)
-        scaled = centred / np.sqrt((centred**2).mean(axis=-1, keepdims=True) + self._epsilon)
-        return scaled * self[f"{prefix}weight"] + self[f"{prefix}bias"]
+        centred /= np.sqrt(np.vecdot(centred, centred)[..., None] / x.shape[-1] + self._epsilon)
+        centred *= self[f"{prefix}weight"]
+        centred += self[f"{prefix}bias"]
+        return centred
 
 
-def attention(query: Array, key: Array, value: Array, heads: int) -> Array:
-    """Scaled dot-product attention over (n, t, width)."""
+def attention(query: Array, key: Array, value: Array, heads: int, causal: bool = False) -> Array:
+    """Scaled dot-product attention over (n, t, width). If it is `causal`, no token sees a later one."""
     q, k, v = (x.reshape(*x.shape[:2], heads, -1).swapaxes(1, 2) for x in (query, key, value))
     scores = q @ k.swapaxes(2, 3) * q.shape[-1] ** -0.5
+    if causal:
+        scores += np.triu(np.full(scores.shape[2:], -np.inf, scores.dtype), 1)
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return (weights / weights.sum(axis=-1, keepdims=True) @ v).swapaxes(1, 2).reshape(query.shape)

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from threadpoolctl import threadpool_info
 
-from intentlab import cache
+from intentlab import cache, cores, devices
 from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.provenance.code import code_of
@@ -18,6 +17,7 @@ from intentlab.vision.batches import BatchedEncoder
 
 if TYPE_CHECKING:
     from intentlab.vision.network import Network
+    from intentlab.vision.openai_images import OpenAiImages
 
 
 def _cached(kept: cache.Cache, items: list[Any], encode: Callable[[list], Array]) -> Array:
@@ -54,7 +54,11 @@ class Clip(BatchedEncoder):
         return path
 
     @cached_property
-    def network(self) -> "Network":
+    def network(self) -> "Network | OpenAiImages":
+        if self.model in weights.OPENAI_RELEASES:
+            from intentlab.vision.openai_images import OpenAiImages
+
+            return OpenAiImages(self._weights)
         from intentlab.vision.network import Network
 
         return Network(weights.locate(self.model), self._weights)
@@ -69,17 +73,15 @@ class Clip(BatchedEncoder):
 
     @cached_property
     def _cache(self) -> cache.Cache:
-        from intentlab import devices
-
         return self._cache_on(devices.describe())
 
     def _frames(self, batch: list[Array]) -> Array:
         return _cached(self._cache, batch, lambda new: self.network.frames(new))
 
     def _texts(self, batch: list[str]) -> Array:
-        if self.model != STEERING_MODEL:
-            return _cached(self._cache, batch, lambda new: self.network.texts(new))
-        from intentlab.vision import siglip_text
+        if self.model not in (STEERING_MODEL, *weights.OPENAI_RELEASES):
+            return _cached(self._cache, batch, lambda new: cast("Network", self.network).texts(new))
+        from intentlab.vision import openai_text, siglip_text
 
-        kernels = sorted({library.get("architecture", "") for library in threadpool_info()} - {""})
-        return _cached(self._cache_on(kernels), batch, lambda new: siglip_text.embed(self._weights, new))
+        embed = siglip_text.embed if self.model == STEERING_MODEL else openai_text.embed
+        return _cached(self._cache_on(cores.blas_kernels()), batch, lambda new: embed(self._weights, new))

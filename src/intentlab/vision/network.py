@@ -1,35 +1,26 @@
 """An open_clip model, run in float32."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-import numpy as np
 import open_clip
 import torch
-from PIL import Image
 from torch.overrides import TorchFunctionMode
 
 from intentlab import devices
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.fast_linear import FastLinear
+from intentlab.fast_linear import FastLinear, encoder_batches
 from intentlab.transformer import check_length
 from intentlab.vision import hub
+from intentlab.vision.views import square
 from intentlab.vision.weights import FOLDER, Source
 
-MAX_SIDE = 2048  # pixels; a larger frame is shrunk before it is made square
 RANDOM_FILLS = ("normal_", "uniform_", "kaiming_uniform_", "trunc_normal_", "erfinv_")
-
-
-def _square(frame: Array) -> Image.Image:
-    """CLIP's own transform would crop the sides off a wide frame. This extends its edges."""
-    if max(frame.shape) > MAX_SIDE:
-        (shrunk := Image.fromarray(frame)).thumbnail((MAX_SIDE, MAX_SIDE))
-        frame = np.asarray(shrunk)
-    extra = max(frame.shape[:2]) - np.array(frame.shape[:2])
-    return Image.fromarray(np.pad(frame, [(n // 2, n - n // 2) for n in extra] + [(0, 0)], mode="edge"))
 
 
 class _Uninitialised(TorchFunctionMode):
@@ -73,8 +64,21 @@ def count_parameters(source: Source) -> int:
         return sum(p.numel() for p in _create(source, device="meta", load_weights=False)[0].parameters())
 
 
+def _refuse_kernel(name: str, **_: Any) -> None:
+    raise InputError(f"its text tower asks for the kernel {name}, and intentlab runs no downloaded code")
+
+
 def _create(source: Source, **options: Any) -> tuple[Any, Any, Any]:
-    return open_clip.create_model_and_transforms(source.model_name, pretrained_text=False, **source.options, **options)
+    """Build the model. transformers builds some text towers, and would download compiled kernels for them.
+
+    Its variable turns off those that it picks itself, but not one that a model's configuration names.
+    """
+    from transformers.integrations import hub_kernels
+
+    with patch.dict(os.environ, USE_HUB_KERNELS="NO"), patch.object(hub_kernels, "get_kernel", _refuse_kernel):
+        return open_clip.create_model_and_transforms(
+            source.model_name, pretrained_text=False, **source.options, **options
+        )
 
 
 class Network:
@@ -94,13 +98,12 @@ class Network:
         return Tokenizer(self._source)
 
     def _run(self, encode: Callable, batch: torch.Tensor) -> Array:
-        # A few at a time keep a processor's activations in its cache.
-        chunks = batch.to(self.device).split(4 * torch.get_num_threads() if self.device.type == "cpu" else len(batch))
+        chunks = encoder_batches(batch.to(self.device))
         with torch.no_grad(), self._fast:
             return torch.cat([encode(chunk, normalize=True) for chunk in chunks]).float().cpu().numpy()
 
     def frames(self, frames: Sequence[Array]) -> Array:
-        return self._run(self.model.encode_image, torch.stack([self._transform(_square(f)) for f in frames]))
+        return self._run(self.model.encode_image, torch.stack([self._transform(square(f)) for f in frames]))
 
     def texts(self, texts: Sequence[str]) -> Array:
         return self._run(self.model.encode_text, self._tokenizer(texts))

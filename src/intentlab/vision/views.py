@@ -1,9 +1,10 @@
-"""What is done to frames before a model sees them: crops, masks and long exposures."""
+"""What is done to frames before a model sees them: crops, masks, squaring and long exposures."""
 
 from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
+from PIL import Image
 
 from intentlab.arrays import Array
 from intentlab.settings.frames import Box, View
@@ -12,6 +13,16 @@ from intentlab.vision.protocol import Encoder
 
 T = TypeVar("T")
 EXPOSURE_FRAMES = 8
+MAX_SIDE = 2048  # pixels; a larger frame is shrunk before it is made square
+
+
+def square(frame: Array) -> Image.Image:
+    """Return the frame with its edges extended to a square. CLIP's own transform would crop a wide frame's sides."""
+    if max(frame.shape) > MAX_SIDE:
+        (shrunk := Image.fromarray(frame)).thumbnail((MAX_SIDE, MAX_SIDE))
+        frame = np.asarray(shrunk)
+    extra = max(frame.shape[:2]) - np.array(frame.shape[:2])
+    return Image.fromarray(np.pad(frame, [(n // 2, n - n // 2) for n in extra] + [(0, 0)], mode="edge"))
 
 
 def _pixels(box: Box, frame: Array) -> tuple[slice, slice]:

@@ -40,6 +40,7 @@ RELEASES = {
         "timm/ViT-B-16-SigLIP2", "d0a51069d2fa6c95b371b3bffd2a2c765c1815004798ee99f075290dbca73041", 1501
     ),
 }
+OPENAI_RELEASES = [name for name in RELEASES if name.endswith("/openai")]  # which run without open_clip
 
 
 @dataclass(frozen=True)
