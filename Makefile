@@ -25,6 +25,7 @@ lint: setup
 
 test: lint
 	@scripts/ensure-system-packages browser
+	@$(BIN)/python -m compileall -q src  # or, where Python writes no bytecode, each command under test compiles it all
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 test-slow: setup

@@ -1,5 +1,5 @@
 import pytest
-from conftest import ROOT
+from conftest import ROOT, TWO_PAIRS
 
 import intentlab
 from intentlab.settings.editing import Guard
@@ -115,9 +115,12 @@ def test_a_section_that_is_left_out_has_its_defaults_and_a_part_is_not_asked_for
 
 
 def test_snakemake_gives_that_one_message_and_refuses_overrides(study):
+    (study.folder / "params.yaml").write_text(f"{TWO_PAIRS}presets: {{smoke: }}")
     assert "takes only 'preset'" in study.run("snakemake", "--config", "seed=1", status=2)
     assert "nearest valid choice is 'smoke'" in study.run("snakemake", "--config", "preset=smok", status=2)
-    study.change("tolerance:", "tolerence:")
+    left_out = study.run("snakemake", "editing", "audits", status=2)
+    assert left_out.endswith("params.yaml asks for no part 'audits' in the preset default; the choices are editing\n")
+    study.change("max_steps:", "tolerence:")
     output = study.run("snakemake", status=2)
     assert output.count("tolerence") == 1 and "Traceback" not in output
     assert not (study.folder / "data").exists()

@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"), "1")
+
 
 def granted() -> int:
     """Snakemake and Slurm grant threads through OMP_NUM_THREADS. Without it, every core is ours."""

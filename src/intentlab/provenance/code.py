@@ -6,12 +6,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import resolve_name
 from pathlib import Path
 
-from intentlab.cache import Cache
+from intentlab.cache import Cache, key_of
 from intentlab.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
@@ -167,21 +167,20 @@ def _code(digest: str, imported: Sequence[str]) -> Code:
     return Code(digest, {library: _version(library) for name in imported for library in LIBRARIES[name]})
 
 
+def source_hash(package: Path = PACKAGE) -> str:
+    """A hash of a package's whole text, as it is now."""
+    return key_of(*((str(path.relative_to(package)), path.read_bytes()) for path in sorted(package.rglob("*.py"))))
+
+
 @cache
 def _opened(package: Path) -> tuple[_Sources, str]:
-    """A package's sources, and a hash of their text."""
-    text = [(str(path.relative_to(package)), path.read_bytes()) for path in sorted(package.rglob("*.py"))]
-    return _Sources(package), hashlib.sha256(repr(text).encode()).hexdigest()
+    return _Sources(package), source_hash(package)
 
 
 def code_of(functions: Sequence[str], package: Path = PACKAGE) -> dict[str, Code]:
     """For each dotted name of a function in `package`, its code key and the versions of its libraries."""
-    (sources, text), remembered, found = _opened(package), Cache("code"), {}
-    for name in functions:
-        if (reached := remembered.get(key := hashlib.sha256(f"{name} {text}".encode()).hexdigest())) is None:
-            remembered.put(key, reached := json.dumps(sources.reach(name)).encode())
-        found[name] = _code(*json.loads(reached))
-    return found
+    (sources, text), known = _opened(package), Cache("code")
+    return {name: _code(*known.value(key_of(name, text), partial(sources.reach, name))) for name in functions}
 
 
 def code_in_file(path: Path, name: str | int) -> Code:

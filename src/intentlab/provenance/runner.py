@@ -60,12 +60,12 @@ def _parents(job: Job, ledger: Ledger) -> dict[str, Record]:
     return {name: record for name in names if (record := ledger.record(name))}
 
 
-def compute(job: Job, layout: Layout, out: Path, checkpoint: Path) -> Record:
+def compute(job: Job, ledger: Ledger, out: Path, checkpoint: Path) -> Record:
     """Call the job's function, with its files going to `out`. The function may return the models that it loaded."""
-    parents, started = _parents(job, Ledger(layout)), time.perf_counter()
+    parents, started = _parents(job, ledger), time.perf_counter()
     out.mkdir(parents=True)
     outputs = {argument: out / name for argument, name in job.writes.items()}
-    loaded = _call(job, outputs | {"out": out, "checkpoint": checkpoint, "layout": layout})
+    loaded = _call(job, outputs | {"out": out, "checkpoint": checkpoint, "layout": ledger.layout})
     if absent := [name for name in job.writes.values() if not (out / name).is_file()]:
         raise InputError(f"{job.function} did not write {absent[0]}")
     models = {kind: model for parent in parents.values() for kind, model in parent.models.items()}
@@ -80,29 +80,29 @@ def compute(job: Job, layout: Layout, out: Path, checkpoint: Path) -> Record:
     )
 
 
-def _recalled(job: Job, layout: Layout, out: Path) -> Record | None:
+def _recalled(job: Job, ledger: Ledger, out: Path) -> Record | None:
     """The store's result, if it was made from the same inputs, perhaps for another part."""
-    inputs = {name: digest(parent.files) for name, parent in _parents(job, Ledger(layout)).items()}
-    record = folders.from_store(job.rule, job.key, layout)
+    inputs = {name: digest(parent.files) for name, parent in _parents(job, ledger).items()}
+    record = folders.from_store(job.rule, job.key, ledger.layout)
     if record is None or list(record.inputs.values()) != list(inputs.values()):
         return None
-    folders.copy_files(record, layout.stored(job.rule, job.key) / "result", out)
+    folders.copy_files(record, ledger.layout.stored(job.rule, job.key) / "result", out)
     return replace(record, name=job.name, wildcards=job.wildcards, reads=job.reads, inputs=inputs)
 
 
 def run(job: Job, layout: Layout, fresh: bool, check: Callable[[], None]) -> None:
     """Unless `fresh`, a result that the store holds is not computed again. `check` can refuse a new one."""
-    scratch, is_report = layout.scratch(job.name), job.rule == REPORT
+    scratch, is_report, ledger = layout.scratch(job.name), job.rule == REPORT, Ledger(layout)
     out, lock = scratch / "out", layout.stored(job.rule, layout.preset if is_report else job.key).with_suffix(".lock")
     with FileLock(lock):  # a job can outlive a killed Snakemake, and another preset can want the same result
         shutil.rmtree(out, ignore_errors=True)
-        record = None if fresh or is_report else _recalled(job, layout, out)
+        record = None if fresh or is_report else _recalled(job, ledger, out)
         if record is None:
             check()
-            record = compute(job, layout, out, scratch / "checkpoint.safetensors")
+            record = compute(job, ledger, out, scratch / "checkpoint.safetensors")
             check()
             if is_report:
-                record = trace.add_bundle(record, out, Ledger(layout))
+                record = trace.add_bundle(record, out, ledger)
             else:
                 folders.store(record, out, layout)
         before = read_record(layout.record(job.name))

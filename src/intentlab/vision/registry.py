@@ -110,21 +110,21 @@ def _remembered(function: Callable[..., Any], name: str, *arguments: Any) -> Any
 
     def apart() -> Any:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            return process.submit(function, weights.locate(name), *arguments).result()
+            return process.submit(function, name, *arguments).result()
 
     return cache.Cache("encoders").value(key, apart)
 
 
-def _tokenize(source: weights.Source, sentences: list[str]) -> None:
+def _tokenize(name: str, sentences: list[str]) -> None:
     from intentlab.vision.network import Tokenizer
 
-    Tokenizer(source)(sentences)
+    Tokenizer(weights.locate(name))(sentences)
 
 
-def _megabytes(source: weights.Source) -> float:
+def _megabytes(name: str) -> float:
     from intentlab.vision.network import count_parameters
 
-    return 4 * count_parameters(source) / 1e6
+    return 4 * count_parameters(weights.locate(name)) / 1e6
 
 
 def check_encoder(name: str, sentences: Sequence[str]) -> None:

@@ -12,13 +12,15 @@ from typing import Any
 from filelock import FileLock, Timeout
 from snakemake.io import report, strip_wildcard_constraints
 
+from intentlab.errors import suggestion
 from intentlab.provenance.layout import REPORT
 from intentlab.workflow import upkeep
+from intentlab.workflow.forking import ForkServer
 from intentlab.workflow.job import FORCED
 from intentlab.workflow.keys import Step
 from intentlab.workflow.progress import show_progress
 from intentlab.workflow.stages import keep_stages_current
-from intentlab.workflow.study import SHARED_PART, Study
+from intentlab.workflow.study import SHARED_PART, Study, stop
 
 
 class Build:
@@ -29,12 +31,24 @@ class Build:
     def complete_rules(self, environment: str) -> None:
         """Give each rule that has a step its log, its environment, and a check of its results."""
         self._study.watched.close()
+        gc.freeze()  # or the collector walks all that was imported, again and again for the whole build
+        self._workflow.is_rule = self._is_rule
         for rule, step in self._study.keyed_rules:
             name = str(self._layout.maker(strip_wildcard_constraints(rule.output[0]))).replace(f"/{step.key}", "")
             rule.input_modifier = rule.log_modifier = rule.output_modifier  # which only their directives would set
             rule.set_log(*[] if rule.log else [f"logs/{self._layout.preset}/{name}.log"])
             rule.conda_env = rule.conda_env or environment
             rule.set_input(partial(self._check_results, step))
+
+    def _is_rule(self, word: str) -> bool:
+        """Snakemake asks this of each target. A word that it could not build is most likely a part that is left out."""
+        rules, asked = {rule.name: rule for rule in self._workflow.rules}, self._workflow.dag_settings
+        if asked and word in asked.targets and word.isidentifier() and not Path(word).exists():
+            is_target = word in rules and not rules[word].has_wildcards()
+            if not (is_target or any(rule.is_producer(word) for rule in rules.values())):
+                advice = suggestion(word, map(self._study.target_of, self._study.sections))
+                stop(f"params.yaml asks for no part {word!r} in the preset {self._layout.preset}; {advice}")
+        return word in rules
 
     def whole_report(self, wildcards: Any) -> list[str]:
         """The input of `all`. With `--config part=NAME`, as DVC's stages give it, it is just that part."""
@@ -96,10 +110,17 @@ class Build:
             print(f"The report is {self._layout.report / 'index.html'}", file=sys.stderr)
 
     def start(self) -> None:
-        gc.freeze()  # or the collector walks all that was imported, again and again for the whole build
         os.environ[FORCED] = " ".join(self._forced())
         if not self._workflow.output_settings.verbose:
             show_progress()
+        if self._workflow.local_exec:
+            # With a limit, each job leaves a timer that has all waiting jobs weighed again every second, to the end.
+            self._workflow.scheduler.job_rate_limiter = None
+        if sys.platform == "linux":  # elsewhere, the system's libraries do not survive a fork
+            server = ForkServer()
+            for rule, step in self._study.keyed_rules:
+                if rule.script:
+                    rule.run_func = server.in_place_of(rule, step.function)
 
     def finish(self) -> None:
         """Move the results that the settings no longer ask for to the store."""

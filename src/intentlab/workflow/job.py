@@ -12,7 +12,7 @@ from intentlab.errors import InputError
 from intentlab.provenance import runner
 from intentlab.provenance.code import code_of
 from intentlab.provenance.layout import REPORT, Layout, rule_of
-from intentlab.provenance.records import Job, digest, read_record
+from intentlab.provenance.records import Job, Ledger, digest
 from intentlab.workflow.keys import KEY_LENGTH
 from intentlab.workflow.watch import require_unchanged
 
@@ -81,7 +81,7 @@ def main(snakemake: Any) -> None:
 
 if __name__ == "__main__":
     preset, name, scratch = sys.argv[1:]
-    record = read_record(Layout(preset).record(name))
+    record = (ledger := Ledger(Layout(preset))).record(name)
     assert record is not None
     use_device("cuda" if record.device.startswith("cuda") else "cpu")
-    runner.compute(record, Layout(preset), Path(scratch, "out"), Path(scratch, "checkpoint.safetensors"))
+    runner.compute(record, ledger, Path(scratch, "out"), Path(scratch, "checkpoint.safetensors"))

@@ -26,14 +26,18 @@ from intentlab.workflow.watch import Watched
 PARAMS, SHARED_PART = Path("params.yaml"), "agent"
 
 
+def stop(message: object) -> None:
+    """End the process on bad input. Snakemake would wrap an exception in a traceback."""
+    print(f"error: {message}", file=sys.stderr, flush=True)
+    os._exit(2)
+
+
 @contextmanager
 def one_message() -> Iterator[None]:
-    """End the process on bad input. Snakemake would wrap the exception in a traceback."""
     try:
         yield
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr, flush=True)
-        os._exit(2)
+        stop(error)
 
 
 def ancient_copy(path: Any) -> Any:

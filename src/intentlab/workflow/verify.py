@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from intentlab import progress
+from intentlab.cores import ONE_THREAD
 from intentlab.provenance.layout import REPORT, Layout, rule_of
 from intentlab.provenance.records import Ledger, Problem, Record, hash_folder
 from intentlab.workflow import upkeep
@@ -53,11 +54,10 @@ def recomputed(record: Record, layout: Layout) -> list[Problem]:
     """Run a job again on one thread, as the workflow does, and with an empty cache, so that CLIP really runs."""
     path = str(layout.result(record.name))
     with tempfile.TemporaryDirectory() as scratch:
-        settings = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
         done = subprocess.run(
             [sys.executable, "-m", "intentlab.workflow.job", layout.preset, record.name, scratch],
             cwd=layout.root,
-            env=os.environ | settings | {"INTENTLAB_CACHE": f"{scratch}/cache"},
+            env=os.environ | ONE_THREAD | {"INTENTLAB_CACHE": f"{scratch}/cache"},
             capture_output=True,
             text=True,
         )

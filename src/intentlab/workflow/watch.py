@@ -1,5 +1,6 @@
 """The user's files that went into the keys. One that changes during a run would put a result under the wrong key."""
 
+import functools
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -22,15 +23,12 @@ class Watched:
 
     def __init__(self) -> None:
         self.stamps: dict[str, list[int]] = {}
-        self._folders, self._cache, self._open = [Path.cwd()], cache.folder().absolute(), True
-        sys.addaudithook(self._notice)
+        self._folders, self._cache = [Path.cwd()], cache.folder().absolute()
+        _watching()[:] = [self]
 
-    def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not (self._open and event == "open" and isinstance(arguments[0], str | os.PathLike)):
-            return
-        path = Path(os.path.abspath(arguments[0]))
+    def notice(self, path: Path) -> None:
         is_near = any(map(path.is_relative_to, self._folders)) and not path.is_relative_to(self._cache)
-        if is_near and is_users(str(path)) and "r" in (arguments[1] or "") and not any(map(path.match, UNWATCHED)):
+        if is_near and is_users(str(path)) and not any(map(path.match, UNWATCHED)):
             self.add([path])
 
     def add(self, paths: Iterable[str | Path]) -> None:
@@ -41,7 +39,21 @@ class Watched:
         self._folders += [Path(path).expanduser().resolve().parent for path in paths]
 
     def close(self) -> None:
-        self._open = False
+        _watching().clear()
+
+
+@functools.cache
+def _watching() -> list[Watched]:
+    """Those that are told of each file that is read. A hook can never be removed, so a process gets only one."""
+    watching: list[Watched] = []
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | os.PathLike) and "r" in (arguments[1] or ""):
+            for one in watching:
+                one.notice(Path(os.path.abspath(arguments[0])))
+
+    sys.addaudithook(hook)
+    return watching
 
 
 def require_unchanged(stamps: Mapping[str, list[int]]) -> None:
