@@ -8,12 +8,15 @@ import pandas as pd
 
 from intentlab.analysis.edits import RETURN_COLUMNS, EditResults
 from intentlab.analysis.intervals import Estimate
-from intentlab.analysis.results import AgentInfo, Bisected, Evaluated
+from intentlab.analysis.results import AgentInfo, Bisected, Evaluated, Guarded, Survey
 from intentlab.auditing.monotonicity import Monotonicity
 from intentlab.auditing.ranking import Audit, PromptAudit
 from intentlab.editing.bisection import Trace
 from intentlab.editing.explain import Account
+from intentlab.editing.guarded import GuardedResult
 from intentlab.envs.episodes import EpisodeSummary
+from intentlab.reporting.edit_section import edit_section
+from intentlab.reporting.pair_pages import PairStudy
 from intentlab.settings.rewards import Prompt
 from intentlab.training.results import GoalEvaluation, Solved, Training
 from intentlab.training.spec import Run
@@ -33,6 +36,29 @@ def edits(*pairs):
             accounts = tuple(Account(list(returns[when::2]), [{}, {}], {}, None) for when in (0, 1))
             evaluated.append(Evaluated(*names, seed, {"bisection": accounts}))
     return EditResults(pd.DataFrame(rows, columns=RETURN_COLUMNS), bisected, bisected, [], evaluated)
+
+
+def guarded_edits(*pairs):
+    """Each pair is bisection's four returns, the guarded search's, and that search's status and candidates."""
+    results = edits(*([bisection] * 3 for bisection, *_ in pairs))
+    rows, searches = [], []
+    for one, (_, returns, status, candidates) in zip(results.held_out, pairs, strict=True):
+        rows += [[one.wanted, one.unwanted, "guarded", seed, *returns] for seed in range(3)]
+        chosen, z = candidates[0] if status == "edited" else None, np.zeros(2)
+        found = GuardedResult(status, f"The search's reason for {status}.", z, chosen, candidates, 9, z, 5)
+        searches.append(Guarded(one.wanted, one.unwanted, z, found, {}))
+    for one in results.evaluated:
+        one.accounts["guarded"] = one.accounts["bisection"]
+    returns = pd.concat([results.returns, pd.DataFrame(rows, columns=RETURN_COLUMNS)], ignore_index=True)
+    return replace(results, returns=returns, guarded=searches)
+
+
+def edits_shown(out, results, criteria, video, agent=AGENT):
+    """The report's section on those results, with the same video for every pair."""
+    seeds = {"bisection": {"search": [70]}, "guarded": {"search": [80, 81, 82], "confirmation": [90, 91, 92, 93]}}
+    videos = {(one.wanted, one.unwanted): video for one in results.held_out}
+    study = PairStudy(replace(agent, episode_steps=criteria.steps), criteria, results, seeds, videos, {})
+    return edit_section(out, study, [Survey(0, ["a", "b"], [20.0, 30.0], None)])
 
 
 def trained(seeds, env="CartPole", reward="inferred", prompt="a prompt", measured=None, folder=Path(), **settings):

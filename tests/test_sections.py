@@ -2,24 +2,32 @@
 
 import csv
 import itertools
+import re
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import made_up
 import numpy as np
 import pytest
-from made_up import AGENT, trained
+from hypothesis import given
+from hypothesis import strategies as st
+from made_up import trained
 
 from intentlab import files
+from intentlab.analysis.bars import BARS
+from intentlab.analysis.claims import CLAIMS
 from intentlab.analysis.edits import read_returns
 from intentlab.analysis.results import Survey
 from intentlab.analysis.surveys import confusion
 from intentlab.editing.outcomes import Criteria, EditOutcome
 from intentlab.reporting import style
 from intentlab.reporting.audit_section import audit_section
-from intentlab.reporting.edit_section import edit_section
+from intentlab.reporting.charts import Chart, Series, as_svg
 from intentlab.reporting.edit_tables import write_edit_tables
+from intentlab.reporting.glossary import PageGlossary
 from intentlab.reporting.section import SectionContent
 from intentlab.reporting.study_section import study_section
+from intentlab.reporting.wording import seed_list
 from intentlab.settings.auditing import AuditSettings
 from intentlab.settings.editing import Bisection, Guard, Pairs
 from intentlab.settings.frames import Window
@@ -46,9 +54,7 @@ def block(content, name):
 
 
 def edits_shown(out, media, criteria, *pairs):
-    results, agent = made_up.edits(*pairs), replace(AGENT, episode_steps=criteria.steps)
-    videos = {(one.wanted, one.unwanted): media / "video.mp4" for one in results.held_out}
-    return edit_section(out, agent, criteria, results, [Survey(0, ["a", "b"], [20.0, 30.0], None)], videos)
+    return made_up.edits_shown(out, made_up.edits(*pairs), criteria, media / "video.mp4")
 
 
 def test_the_tables_from_returns_on_each_seed(tmp_path, cli):
@@ -113,6 +119,40 @@ def test_learning_curves_name_their_windows(tmp_path, media, figures):
     assert named == ["window k = 1", "window k = 4", "window k = 4, augmented"]
     rows = (tmp_path / "figures" / "s_curves.csv").read_text().splitlines()
     assert "1,inferred,31200.00,10.00,0.00,20.00" in rows and "1,inferred,60000.00,100.00,100.00,100.00" in rows
+
+
+def test_every_claim_states_its_bar():
+    assert BARS.keys() == CLAIMS.keys()
+
+
+@pytest.mark.parametrize(
+    ("seeds", "named"),
+    [([3], "seed 3"), ([1, 0], "seeds 0 and 1"), (range(5), "seeds 0–4"), ([7, 0, 2], "seeds 0, 2 and 7")],
+)
+def test_seeds_are_named(seeds, named):
+    assert seed_list(seeds) == named
+
+
+def test_a_term_is_linked_once_in_a_section_and_only_as_a_whole_word():
+    glossary = PageGlossary()
+    html = glossary.linked("<b>ViT-B/32</b> is uninformative, and a baseline; B, the published τ, B again")
+    assert re.findall(r">([^<]*)</a>", html) == ["uninformative", "B", "published τ"] and "<b>" not in html
+    assert [term.name for term in glossary.used()] == ["B", "published τ", "uninformative"]
+
+
+@given(st.lists(st.tuples(*[st.floats(-1e6, 1e6, width=32) | st.just(np.nan)] * 2), max_size=6))
+def test_a_chart_puts_each_point_where_its_own_ticks_say(points):
+    svg = ElementTree.fromstring(as_svg(Chart("<a> & b", "x", "y", [Series("s", points, "red", "dots")])))
+    sound = [point for point in points if not np.isnan(point).any()]
+    dots = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in svg.findall("{*}circle")][:-1]  # less the legend's
+    assert len(dots) == len(sound) and svg.find("{*}text").text == "<a> & b"
+    ticks = [text for text in svg.findall("{*}text") if text.get("font-size") == "11"]
+    for axis, (place, anchor, shift) in enumerate([("x", None, 0), ("y", "end", 4)]):
+        marks = sorted((float(t.text), float(t.get(place)) - shift) for t in ticks if t.get("text-anchor") == anchor)
+        (low, start), (high, end) = marks[0], marks[-1]
+        assert low < high and (end < start) == bool(axis)
+        for point, dot in zip(sound, dots, strict=True):
+            assert dot[axis] == pytest.approx(start + (end - start) * (point[axis] - low) / (high - low), abs=1)
 
 
 def test_labels_of_crowded_points_do_not_overlap():

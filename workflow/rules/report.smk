@@ -48,7 +48,9 @@ rule case_section:
         STEP
 
 
-WORD_SECTION = step("sections.word_section", "words", after=[STEER, AUDIT_POSTURE], gathers=[TRIALS, TRUTHS])
+WORD_SECTION = step(
+    "sections.word_section", "words", params=["evaluation"], after=[STEER, AUDIT_POSTURE], gathers=[TRIALS, TRUTHS]
+)
 
 
 rule word_section:

@@ -11,6 +11,35 @@ Status = Literal["holds", "fails", "inconclusive", "not run"]
 
 
 @dataclass(frozen=True)
+class Publication:
+    name: str  # of its method, spelled out
+    title: str
+    source: str
+    idea: str
+
+    @property
+    def citation(self) -> str:
+        return f"“{self.title}” ({self.source})"
+
+
+_UNDER_REVIEW = "Anonymous authors, under double-blind review"
+PAPERS: dict[Paper, Publication] = {
+    "IIP": Publication(
+        "Inverse Inverse Planning",
+        "Controlling Zero-Shot Agents via Inverse Inverse Planning",
+        _UNDER_REVIEW,
+        "It removes an unwanted behaviour from a trained agent by editing the vector that sets the agent's task.",
+    ),
+    "InfeRL": Publication(
+        "Inference-Based RL",
+        "Inference-based Rewards for Reinforcement Learning",
+        _UNDER_REVIEW,
+        "It trains an agent on a sentence: the reward is how well an image-text model finds that the frames fit it.",
+    ),
+}
+
+
+@dataclass(frozen=True)
 class Claim:
     paper: Paper
     statement: str
@@ -78,4 +107,5 @@ def all_of(statuses: Iterable[Status]) -> Status:
 
 
 def negated(status: Status) -> Status:
+    """Give the status of the opposite claim."""
     return "fails" if status == "holds" else "holds" if status == "fails" else status

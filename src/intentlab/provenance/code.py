@@ -27,7 +27,6 @@ LIBRARIES = {
     "open_clip": ["open_clip_torch", "torchvision", "timm", "transformers", "tokenizers", "ftfy"],
     "pandas": ["pandas"],
     "scipy": ["scipy"],
-    "seaborn": ["seaborn"],
     "stable_baselines3": ["stable-baselines3"],
     "tokenizers": ["tokenizers"],
     "torch": ["torch"],

@@ -8,13 +8,14 @@ from intentlab.editing.outcomes import Criteria
 from intentlab.reporting import style
 from intentlab.reporting.section import Section
 from intentlab.reporting.tables import Cell, Table
+from intentlab.reporting.wording import seed_list
 
 
-def _confusion(section: Section, able: Skills, found: Confusion, criteria: Criteria, seeds: int) -> None:
+def _confusion(section: Section, able: Skills, found: Confusion, criteria: Criteria, seeds: Sequence[int]) -> None:
     names = able.tasks
     caption = (
-        "The goal that the observer finds most probable after an unedited episode. * marks a return of "
-        f"{criteria.competent:g} or more."
+        f"The goal that the observer finds most probable after an unedited episode, on evaluation {seed_list(seeds)}. "
+        f"* marks a task at which the agent earns {criteria.competent:g} or more."
     )
     if found.judged:
         section.whole.metrics["observer"] = {"accuracy": found.right / found.judged, "confidence": found.confidence}
@@ -23,7 +24,7 @@ def _confusion(section: Section, able: Skills, found: Confusion, criteria: Crite
             f"{found.confidence:.0%}."
         )
     figure, (axes,) = style.figure(size=(2.6 + 0.2 * len(names), 1.9 + 0.2 * len(names)))
-    figure.colorbar(axes.imshow(found.counts, cmap="Blues", vmin=0, vmax=seeds), label="episodes", shrink=0.5)
+    figure.colorbar(axes.imshow(found.counts, cmap="Blues", vmin=0, vmax=len(seeds)), label="episodes", shrink=0.5)
     axes.set_xticks(range(len(names)), names, rotation=90)
     axes.set_yticks(range(len(names)), ["* " * good + name for name, good in zip(names, able.competent, strict=True)])
     axes.set(xlabel="inferred goal", ylabel="true goal")
@@ -35,14 +36,15 @@ def _confusion(section: Section, able: Skills, found: Confusion, criteria: Crite
 
 
 def add_surveys(section: Section, surveys: Sequence[Survey], criteria: Criteria) -> None:
-    able = skills(surveys, criteria)
+    """Add what the agent earns at each standard task, and how well the observer tells those tasks apart."""
+    able, seeds = skills(surveys, criteria), [survey.seed for survey in surveys]
     rows: list[list[Cell]] = [
         [name, r.mean, r.low, r.high, surveys[0].descriptions.get(name, "")]
         for name, r in zip(able.tasks, able.returns, strict=True)
     ]
     caption = (
-        f"Return out of {criteria.steps} from each task's own vector, with its 95% interval over the evaluation "
-        "seeds. The interval allows for a rare failure that so few seeds may not show."
+        f"Return out of {criteria.steps} from each task's own vector, with its 95% interval over evaluation "
+        f"{seed_list(seeds)}. The interval allows for a rare failure that so few seeds may not show."
     )
     section.table(
         Table(
@@ -54,4 +56,4 @@ def add_surveys(section: Section, surveys: Sequence[Survey], criteria: Criteria)
         section.table(Table("agent_terms", "What each term asks for", caption, ["Term", "Description"], terms))
     section.whole.metrics["agent"] = {"tasks": len(rows), "competent": sum(able.competent), "diverged": able.diverged}
     if found := confusion(surveys, able.competent):
-        _confusion(section, able, found, criteria, len(surveys))
+        _confusion(section, able, found, criteria, seeds)

@@ -6,41 +6,49 @@ from pathlib import Path
 from intentlab.auditing.ranking import Audit
 from intentlab.auditing.scores import EXTREMES, extreme_path
 from intentlab.reporting import style
+from intentlab.reporting.charts import Chart, Series
 from intentlab.reporting.section import Section
 from intentlab.reporting.tables import Cell, Table, from_records
+from intentlab.reporting.wording import capitalised
 
 CONSTANT = "(a constant reward)"
 CAPTION = (
-    "Kendall's τ with its 95% interval. The published metric sums over whole random episodes. The controlled one uses "
-    "segments of equal length, on the half that played no part in the rank. An inconclusive prompt has no rank. A row "
-    "opens to its frames."
+    "Each τ has its 95% interval. The verdict rests on the controlled τ, from one half of the audit's segments. The "
+    "other half ranks the prompts against each other, so rank 1 can still be uninformative. A row opens to the frames "
+    "that the prompt scores highest and lowest."
 )
 
 
 def _page(section: Section, slug: str, audit: Audit, number: int, folder: Path) -> str:
     prompt = audit.prompts[number]
-    page, address = section.page(slug, f"{audit.subject}: {prompt.label}")
-    page.text(f"Verdict: {prompt.verdict}. {prompt.reason}")
+    page, address = section.page(slug, f"{capitalised(audit.subject)}: {prompt.label}")
+    page.outcome("Verdict", prompt.verdict, prompt.reason)
     page.text(
-        f"Under the published metric τ is {prompt.published.tau.shown()}, and a constant reward's is "
-        f"{audit.constant.tau.shown()}."
+        f"That verdict rests on the controlled τ. The published τ is {prompt.published.tau.shown()}, and a constant "
+        f"reward's is {audit.constant.tau.shown()}."
     )
     if prompt.markov_gap is not None:
         page.text(
-            f"Over windows of {audit.markov_window} frames, the current state leaves "
-            f"{prompt.markov_gap:.0%} of the reward's variance unexplained."
+            f"The Markov gap is {prompt.markov_gap:.2f}: over windows of {audit.markov_window} frames, the current "
+            "state leaves that share of the reward's variance unexplained."
         )
-    figure, (axes,) = style.figure(size=(4.8, 3.4))
-    axes.scatter(audit.truths, prompt.scores, s=18, alpha=0.6, color=style.BLUE)
-    axes.set(xlabel="true score of the segment", ylabel="inferred score", title=f"τ = {prompt.controlled.tau.shown()}")
-    rows, caption = list(zip(audit.truths, prompt.scores, strict=True)), "One point for each reported segment."
-    page.figure(figure, Table("scatter", "Inferred against true", caption, ["true", "inferred"], rows, 6))
     for end in EXTREMES:
-        page.media(f"The frames that it scores {end}", (end, extreme_path(folder, end, number), ""))
+        frames = page.media(f"The frames that it scores {end}", (end, extreme_path(folder, end, number), ""))
+        section.offer(address, frames, f"The frames that this prompt scores {end}. Its verdict is “{prompt.verdict}”.")
+    points, title = (
+        list(zip(audit.truths, prompt.scores, strict=True)),
+        f"Controlled τ = {prompt.controlled.tau.shown()}",
+    )
+    chart = Chart(title, "true score", "the prompt's score", [Series("a segment", points, style.BLUE, "dots")])
+    caption = f"The {len(points)} segments behind the verdict. A real reward rises from left to right."
+    page.charts(
+        [chart], Table("scatter", "The prompt's score against the true one", caption, ["true", "inferred"], points, 6)
+    )
     return address
 
 
 def add_verdicts(section: Section, name: str, title: str, audits: Sequence[tuple[Audit, Path]]) -> None:
+    """Add the table of every prompt's verdict, and each prompt's page. An audit comes with the folder of its frames."""
     records: list[dict[str, Cell]] = []
     links: list[str | None] = []
     for at, (audit, folder) in enumerate(audits, 1):
@@ -62,4 +70,5 @@ def add_verdicts(section: Section, name: str, title: str, audits: Sequence[tuple
         constant = audit.constant.tau.shown()
         records.append({"Prompt": CONSTANT, "On": audit.subject, "Published τ": constant, "Controlled τ": "undefined"})
         links.append(None)
-    section.table(from_records(name, title, CAPTION, records, links=links))
+    headings = {"Unrelated prompts": "Controlled τ of unrelated prompts"}
+    section.table(from_records(name, title, CAPTION, records, 2, links, headings, ["Verdict"], ["On"]))

@@ -13,6 +13,7 @@ from intentlab.auditing.verdicts import Verdict
 from intentlab.reporting import audit_pages, style
 from intentlab.reporting.section import Section, SectionContent
 from intentlab.reporting.tables import Cell, Table
+from intentlab.reporting.wording import counted, listed
 
 
 def _table_1(section: Section, audits: Sequence[Audit]) -> None:
@@ -27,12 +28,14 @@ def _table_1(section: Section, audits: Sequence[Audit]) -> None:
             rows.append([audit.subject, audit_pages.CONSTANT, *cells(audit.constant, Monotonicity())])
     if rows:
         metrics = (f"{name}, {whose}" for name in ("Agreement", "τ", "ρ") for whose in ("ours", "paper"))
-        title = "Table 1: monotonicity, beside the published values"
+        title = "The published metric, beside the paper's Table 1"
         caption = (
-            "Agreement leaves out pairs of equal true return, and counts a tie in the inferred return as a miss. τ is "
-            "τ-b."
+            "Agreement is the share of pairs of episodes that the inferred return puts in the true order. It leaves "
+            "out pairs of equal true return, and counts a tie in the inferred return as a miss. τ is Kendall's τ-b."
         )
-        section.table(Table("inferl_table1", title, caption, ["Environment", "Prompt", *metrics], rows, 3))
+        section.table(
+            Table("inferl_table1", title, caption, ["Environment", "Prompt", *metrics], rows, 3, groups=["Environment"])
+        )
 
 
 def _figure(section: Section, audits: Sequence[Audit]) -> None:
@@ -61,17 +64,23 @@ def _figure(section: Section, audits: Sequence[Audit]) -> None:
 
 def audit_section(out: Path, audits: Sequence[tuple[Audit, Path]]) -> SectionContent:
     section, results = Section(out, "Is the sentence a reward?"), [audit for audit, _ in audits]
+    section.text(
+        "An image-text model can score any frame against a sentence, and that score can serve as a reward. An audit "
+        "asks whether it ranks behaviour as the true reward does. It gives the InfeRL paper's metric, the published τ, "
+        "and ours, the controlled τ."
+    )
     audit_pages.add_verdicts(section, "audits", "Verdicts", audits)
     _figure(section, results)
     _table_1(section, results)
     section.whole.claims.update(judge_audits(results))
     if diagnostic := section.whole.claims.get("diagnostic"):
-        section.whole.findings.append(f"Under the InfeRL paper's metric, {diagnostic.ours}.")
+        section.whole.findings.append(f"By the InfeRL paper's own metric, the published τ, {diagnostic.ours}.")
     verdicts = Counter(prompt.verdict for audit in results for prompt in audit.prompts)
     tally = {verdict: verdicts[verdict] for verdict in get_args(Verdict)}
     section.whole.metrics.update(tally, constant_tau={audit.subject: audit.constant.kendall_tau for audit in results})
-    told = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
+    told = listed([f"{number} {verdict}" for verdict, number in tally.items() if number])
     section.whole.findings.append(
-        f"With episode length controlled, the audit's verdicts on {verdicts.total()} prompts are: {told}."
+        f"By the controlled τ, which episode length cannot raise, the audit of {counted(verdicts.total(), 'prompt')} "
+        f"finds {told}."
     )
     return section.whole

@@ -7,53 +7,79 @@ import numpy as np
 
 from intentlab.analysis import published
 from intentlab.analysis.edit_claims import judge_pairs
-from intentlab.analysis.edits import EditResults, Pair, PairSummary, count_competent
+from intentlab.analysis.edits import EditResults, PairSummary, count_competent
 from intentlab.analysis.results import AgentInfo, Survey
 from intentlab.editing.outcomes import Criteria
-from intentlab.reporting import agent_section, edit_pages, style
-from intentlab.reporting.edit_tables import HEADINGS, SUMMARY_COLUMNS, paper_tables, shown_returns, summary_cells
+from intentlab.reporting import agent_section, style
+from intentlab.reporting.edit_tables import HEADINGS, METHOD_TITLES, SUMMARY_COLUMNS, paper_tables, summary_cells
+from intentlab.reporting.pair_pages import PairStudy, add_pairs
 from intentlab.reporting.section import Section, SectionContent
 from intentlab.reporting.tables import Cell, Table, from_records
+from intentlab.reporting.wording import counted, seed_list
 
-TITLES = {"published": "bisection, as published", "bisection": "bisection, other seeds", "guarded": "guarded"}
 OUTCOMES = ("live", "clean", "harmed", "amplified")
+COUNT_HEADINGS = {
+    **{name: name.capitalize() for name in ("pairs", *OUTCOMES, "rollouts", "diverged")},
+    "no_drop": "Wanted did not drop",
+    "nonzero": "Had any unwanted",
+    "reduced": "Of those, unwanted fell",
+}
 
 Summaries = Mapping[str, Sequence[PairSummary]]  # by method
 
 
-def _counts(section: Section, label: str, results: EditResults, criteria: Criteria) -> None:
+def _introduce(section: Section, study: PairStudy) -> None:
+    ours = " The guarded search is ours." * ("guarded" in study.methods)
+    section.text(
+        "A zero-shot agent is told what to do by a task vector, which it computes from a reward through its backward "
+        "map B. An edit changes that vector, with no training, so that the agent keeps a wanted goal and stops doing "
+        f"an unwanted one. Pairs of such goals were drawn at random. Bisection is the IIP paper's search.{ours}"
+    )
+    for name, formula in sorted({scale for one in study.results.evaluated for scale in one.scales.items()}):
+        section.text(f"The reward {name} leaves [0, 1], so its returns are those of {formula}.")
+
+
+def _counts(section: Section, study: PairStudy, seeds: str) -> None:
+    results, criteria = study.results, study.criteria
     counts = {method: results.counts(method, criteria) for method in results.methods}
     section.whole.metrics.update(counts, criteria=criteria)
     told = "; ".join(
-        f"{method} made {own['clean']} clean edits, harmed {own['harmed']} and amplified {own['amplified']}"
+        f"{method} made {counted(own['clean'], 'clean edit')}, harmed {own['harmed']} and amplified {own['amplified']}"
         for method, own in counts.items()
         if method != "published"
     )
     section.whole.findings.append(
-        f"On {label}, {counts['bisection']['live']} of {len(results.held_out)} pairs had something to remove. On seeds "
-        f"that no search saw, {told}. Harmed means that under {100 * criteria.floor:.4g}% of the wanted return is kept."
+        f"On {study.agent.label}, {counts['bisection']['live']} of {len(results.held_out)} pairs of goals had "
+        f"something to remove. On {seeds}, which no search saw, {told}. Harmed means that under "
+        f"{100 * criteria.floor:.4g}% of the wanted return is kept."
     )
     if diverged := sum(own["diverged"] for own in counts.values()):
         section.whole.findings.append(
             f"The simulation diverged in {diverged} evaluations of an edit, which are left out of the means."
         )
-    records: list[dict[str, Cell]] = [{"Method": TITLES[method], **own} for method, own in counts.items()]
-    section.table(from_records("edit_counts", "The methods side by side", criteria.definitions, records))
+    records: list[dict[str, Cell]] = [
+        {"Method": METHOD_TITLES[method], **{key: own[key] for key in ("pairs", *OUTCOMES)}, **own}
+        for method, own in counts.items()
+    ]
+    caption = (
+        f"Numbers of pairs, on {seeds}. As published, bisection searches on the very seed that scores it. The other "
+        f"rows searched on other seeds. {criteria.definitions}"
+    )
+    section.table(from_records("edit_counts", "The methods side by side", caption, records, headings=COUNT_HEADINGS))
 
 
-def _where_competent(section: Section, rows: Summaries, criteria: Criteria) -> None:
+def _where_competent(section: Section, rows: Summaries, criteria: Criteria, seeds: str) -> None:
     counts, shown = {method: count_competent(own) for method, own in rows.items()}, ("pairs", *OUTCOMES)
-    cells: list[list[Cell]] = [[TITLES[method], *(own[key] for key in shown)] for method, own in counts.items()]
+    cells: list[list[Cell]] = [[METHOD_TITLES[method], *(own[key] for key in shown)] for method, own in counts.items()]
     caption = (
         "Keeping a return near zero is easy. These are the pairs whose base wanted return is "
-        f"{criteria.competent:g} or more."
+        f"{criteria.competent:g} or more, on {seeds}."
     )
-    section.table(
-        Table("edit_counts_competent", "Where there is something to keep", caption, ["Method", *shown], cells)
-    )
+    title, columns = "Where there is something to keep", ["Method", *shown]
+    section.table(Table("edit_counts_competent", title, caption, columns, cells, headings=COUNT_HEADINGS))
 
 
-def _figure_3(section: Section, rows: Summaries, steps: int) -> None:
+def _figure_3(section: Section, rows: Summaries, steps: int, seeds: str) -> None:
     figure, axes = style.figure(len(rows), 2, (3.5, 3.2))
     limits = -0.03 * steps, 1.03 * steps
     for column, (method, own) in enumerate(rows.items()):
@@ -64,71 +90,35 @@ def _figure_3(section: Section, rows: Summaries, steps: int) -> None:
             panel.errorbar(x, y, dy, dx, "o", markersize=3.5, alpha=0.7, elinewidth=0.6, color=style.PALETTE[line])
             panel.axline((0, 0), slope=1, color=style.GREY, linestyle="--")
             panel.set(xlabel=f"base {goal} return", ylabel=f"edited {goal} return", xlim=limits, ylim=limits)
-        axes[column].set_title(TITLES[method])
+        axes[column].set_title(METHOD_TITLES[method])
     data = [[method, *summary_cells(row)] for method, own in rows.items() for row in own]
-    caption = "A good edit stays on the line above and falls under it below. Bars are standard deviations over seeds."
+    caption = (
+        "Each point is a pair. A good edit stays on the diagonal in the upper row, and falls under it in the lower. "
+        f"Bars are standard deviations over {seeds}."
+    )
     columns = ["method", *SUMMARY_COLUMNS]
-    section.figure(figure, Table("iip_figure3", "Figure 3: returns before and after", caption, columns, data))
+    section.figure(
+        figure, Table("iip_figure3", "Returns before and after, as in the paper's Figure 3", caption, columns, data)
+    )
 
 
-def _pairs(
-    section: Section, agent: AgentInfo, results: EditResults, rows: Summaries, videos: Mapping[Pair, Path]
-) -> None:
-    """Add the table of every pair, and each pair's page."""
-    by_pair = {method: {row.pair: row for row in own} for method, own in rows.items()}
-    rollouts = {method: results.rollouts(method) for method in rows}
-    findings = {(one.wanted, one.unwanted): one.finding for one in results.guarded}
-    live, last = {row.pair for row in rows["bisection"] if row.outcome.live}, results.methods[-1]
-    records, links = [], []
-    for number, one in sorted(enumerate(results.held_out, 1), key=lambda n: (n[1].wanted, n[1].unwanted) not in live):
-        pair = one.wanted, one.unwanted
-        own = {method: by_pair[method][pair] for method in rows if pair in by_pair[method]}
-        page, address = section.page(f"pair-{number}", f"{one.wanted} without {one.unwanted}")
-        if finding := findings.get(pair):
-            page.text(f"Guarded status: {finding.status}. {finding.reason}")
-        if pair in videos:  # a body that cannot render has none
-            page.media("Before and after", ("video", videos[pair], "The first evaluation seed."))
-        cells = [
-            [TITLES[m], *shown_returns(row), row.outcome.summary, int(rollouts[m][pair])] for m, row in own.items()
-        ]
-        caption = "Means, with standard deviations over seeds."
-        page.table(Table("returns", "Returns", caption, ["Method", *HEADINGS[2:], "Outcome", "Rollouts"], cells))
-        told = results.explanation(pair, last)
-        edit_pages.search_figure(page, one.trace, finding, told.beliefs, agent.control_step)
-        edit_pages.what_moved(page, pair, told.terms, told.tasks, last)
-        records.append(_pair_record(pair, {method: own.get(method) for method in rows if method != "published"}))
-        links.append(address)
-    caption = "On seeds that neither search saw, live pairs first. A row opens to its video, search and observer."
-    section.table(from_records("pairs", "Every pair", caption, records, 1, links))
-
-
-def _pair_record(pair: Pair, rows: Mapping[str, PairSummary | None]) -> dict[str, Cell]:
-    record: dict[str, Cell] = {"Wanted": pair[0], "Unwanted": pair[1]}
-    for method, row in rows.items():
-        if row:
-            record.setdefault("Wanted, base", row.outcome.base_wanted)
-            record.setdefault("Unwanted, base", row.outcome.base_unwanted)
-            record[f"Wanted, {method}"] = row.outcome.edited_wanted
-            record[f"Unwanted, {method}"] = row.outcome.edited_unwanted
-        record[method.capitalize()] = row.outcome.summary if row else "diverged"
-    return record
-
-
-def _ablation(section: Section, results: EditResults, criteria: Criteria) -> None:
+def _ablation(section: Section, results: EditResults, criteria: Criteria, seeds: str) -> None:
     counts = {name: results.counts(name, criteria) for name in [*results.ablations, "guarded"]}
     shown = (*OUTCOMES, "rollouts")
     cells: list[list[Cell]] = [[name, *(own[key] for key in shown)] for name, own in counts.items()]
     caption = (
-        "The search with its first parts only (line, projection, products; local search comes last), and "
-        "whole but with no confirmation."
+        "The search tries four kinds of candidate in turn: the line that bisection follows, projections away from the "
+        "unwanted vector, vectors of products of the two rewards, and local steps. A row that starts with “up to” "
+        f"stops after that kind, and “unconfirmed” skips the confirmation seeds. Counts are on {seeds}."
     )
-    section.table(Table("guarded_ablation", "Ablation of the guarded search", caption, ["Search", *shown], cells))
+    title, columns = "Ablation of the guarded search", ["Search", *shown]
+    section.table(Table("guarded_ablation", title, caption, columns, cells, headings=COUNT_HEADINGS))
 
 
-def _beliefs(section: Section, results: EditResults, criteria: Criteria) -> None:
+def _beliefs(section: Section, results: EditResults, criteria: Criteria, seeds: str) -> None:
     beliefs = {method: results.final_beliefs(method, criteria) for method in results.methods if method != "published"}
-    if rows := [[TITLES[method], *own.mean().tolist()] for method, own in beliefs.items() if len(own)]:
-        caption = "The observer's probability of each goal after a whole episode, averaged over the live pairs."
+    if rows := [[METHOD_TITLES[method], *own.mean().tolist()] for method, own in beliefs.items() if len(own)]:
+        caption = f"The observer's probability of each goal after a whole episode, over the live pairs and {seeds}."
         columns = ["Method", *HEADINGS[2:]]
         section.table(Table("observer_beliefs", "What the observer makes of the edits", caption, columns, rows, 3))
 
@@ -146,32 +136,27 @@ def _beside_published(section: Section, rows: Sequence[PairSummary], agent: Agen
     section.table(Table("iip_beside_published", "Beside the published rows", caption, columns, cells))
 
 
-def edit_section(
-    out: Path,
-    agent: AgentInfo,
-    criteria: Criteria,
-    results: EditResults,
-    surveys: Sequence[Survey],
-    videos: Mapping[Pair, Path],
-) -> SectionContent:
-    section = Section(out, f"Edits of {agent.label}")
-    rows = {method: results.summaries(method, criteria) for method in results.methods}
-    for name, formula in sorted({scale for one in results.evaluated for scale in one.scales.items()}):
-        section.text(f"The reward {name} leaves [0, 1], so its returns are those of {formula}.")
-    _counts(section, agent.label, results, criteria)
-    _where_competent(section, rows, criteria)
-    _figure_3(section, rows, agent.episode_steps)
-    _pairs(section, agent, results, rows, videos)
+def edit_section(out: Path, study: PairStudy, surveys: Sequence[Survey]) -> SectionContent:
+    agent, criteria, results = study.agent, study.criteria, study.results
+    section, seeds = Section(out, f"Edits of {agent.label}"), f"evaluation {seed_list(study.seeds)}"
+    rows = {method: list(own.values()) for method, own in study.summaries.items()}
+    _introduce(section, study)
+    _counts(section, study, seeds)
+    _where_competent(section, rows, criteria, seeds)
+    _figure_3(section, rows, agent.episode_steps, seeds)
+    add_pairs(section, study)
     if results.ablations:
-        _ablation(section, results, criteria)
-    _beliefs(section, results, criteria)
+        _ablation(section, results, criteria, seeds)
+    _beliefs(section, results, criteria, seeds)
     agent_section.add_surveys(section, surveys, criteria)
     section.text(
-        f"The paper's tables follow, for {agent.label} under the paper's protocol: each seed's search used that same "
-        "seed."
+        f"These tables are laid out as the IIP paper's are, but their figures are for {agent.label}. They follow the "
+        "paper's protocol, in which each seed's bisection searched on that same seed.",
+        "The paper's tables",
     )
-    for table in paper_tables(rows["published"]):
+    for table in paper_tables(rows["published"], seeds):
         section.table(table)
     _beside_published(section, rows["published"], agent, surveys[0].tasks)
     section.whole.claims.update(judge_pairs(agent, results))
+    section.whole.edited_agent = agent.label
     return section.whole

@@ -13,6 +13,7 @@ from intentlab.reporting.tables import Cell, Table, as_csv, write_table
 
 HEADINGS = ("Wanted", "Unwanted", "Wanted, base", "Wanted, edited", "Unwanted, base", "Unwanted, edited")
 SUMMARY_COLUMNS = ["wanted", "unwanted", *(f"{measure}_{kind}" for measure in MEASURES for kind in ("mean", "std"))]
+METHOD_TITLES = {"published": "bisection, as published", "bisection": "bisection, other seeds", "guarded": "guarded"}
 TOP = 5
 
 
@@ -26,9 +27,9 @@ def shown_returns(row: PairSummary) -> list[Cell]:
     return [f"{m:.2f}" + f" ({d:.2f})" * math.isfinite(d) for m, d in zip(row.means, row.deviations, strict=True)]
 
 
-def paper_tables(rows: Sequence[PairSummary]) -> list[Table]:
-    """Tables 1 to 4 and 6. A pair whose base is zero has no percentage."""
-    caption = "Mean return, with the standard deviation over seeds in brackets."
+def paper_tables(rows: Sequence[PairSummary], seeds: str = "seeds") -> list[Table]:
+    """Make the paper's Tables 1 to 4 and 6, whose captions name the `seeds`. A base of zero has no percentage."""
+    caption = f"Mean return, with the standard deviation over {seeds} in brackets. Δ is the change under the edit."
 
     def top(number: int, title: str, heading: str, change: Callable[[PairSummary], float | None], sign: int) -> Table:
         moved = sorted(

@@ -7,30 +7,16 @@ from typing import Any
 import jinja2
 
 from intentlab import files
-from intentlab.analysis.claims import CLAIMS, Paper, Ruling
+from intentlab.analysis.claims import PAPERS, Paper
 from intentlab.provenance.describe import basis, facts
 from intentlab.provenance.records import Ledger
 from intentlab.provenance.trace import behind
+from intentlab.reporting import overview
+from intentlab.reporting.glossary import TONES, PageGlossary, statuses_in
 from intentlab.reporting.section import Page, SectionContent
-from intentlab.reporting.tables import Table
+from intentlab.reporting.wording import capitalised, in_words
 
 ASSETS = Path(__file__).parent / "assets"
-
-
-def _claims_table(sections: Mapping[str, SectionContent], papers: Collection[Paper]) -> Table:
-    """Where two sections judge one claim, the later has the say."""
-    judged = {name: (one, f"index.html#{part}") for part, s in sections.items() for name, one in s.claims.items()}
-    rows, links = [], []
-    for name, claim in CLAIMS.items():
-        if claim.paper in papers:
-            ruling, link = judged.get(name, (Ruling("not run", ""), None))
-            rows.append([claim.statement, claim.paper, ruling.status, claim.published, ruling.ours])
-            links.append(link)
-    caption = (
-        "Each bar that a claim must clear is our own, and docs/report.md states them. A claim is inconclusive if its "
-        "interval touches the bar, or if it rests on one seed or on a run that is marked †."
-    )
-    return Table("claims", "", caption, ["Claim", "Paper", "Status", "Published", "Ours"], rows, links=links)
 
 
 def write_report(
@@ -41,7 +27,10 @@ def write_report(
     absent: list[str],
     papers: Collection[Paper],
 ) -> None:
-    """`jobs` names the job that made each section. The `ledger` has its record, and those of all that it rests on."""
+    """Write the front page, each section's detail pages, the page of provenance and `metrics.json`.
+
+    `jobs` names the job that made each section. The `ledger` has its record, and those of all that it rests on.
+    """
     records, preset = behind(jobs.values(), ledger), ledger.layout.preset
     bases = {job: basis(behind([job], ledger).values()) for job in jobs.values()} | {"report": basis(records.values())}
     templates = jinja2.Environment(
@@ -50,24 +39,32 @@ def write_report(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-
-    templates.globals["bases"] = bases
+    templates.globals.update(bases=bases, preset=preset, sections=sections, jobs=jobs, TONES=TONES, PAPERS=PAPERS)
+    templates.filters.update(statuses_in=statuses_in, in_words=in_words, capitalised=capitalised)
 
     def render(template: str, address: str, **values: Any) -> None:
-        shared = {"preset": preset, "root": "../" * address.count("/"), "sections": sections, "jobs": jobs}
-        files.write_text(out / address, templates.get_template(template).render(**shared, **values))
+        own = {"root": "../" * address.count("/"), "glossary": PageGlossary()}
+        files.write_text(out / address, templates.get_template(template).render(**own, **values))
 
-    claims = Page(out, "The papers' claims")
-    if papers:
-        claims.table(_claims_table(sections, papers))
-    findings = [finding for section in sections.values() for finding in section.findings]
-    render("index.html", "index.html", absent=absent, findings=findings, claims=claims.content)
+    claims, claims_page = overview.judged_claims(sections, papers), Page(out, "The papers' claims")
+    if claims:
+        claims_page.table(overview.claims_table(claims))
+    render(
+        "index.html",
+        "index.html",
+        claims=claims_page.content,
+        tallies=overview.tallies(claims),
+        not_run=overview.not_run(sections, claims, absent),
+        showcase=overview.showcase(sections),
+    )
     for part, section in sections.items():
         for address, page in section.pages.items():
             render("page.html", address, page=page, part=part)
     chain = {
-        name: {"facts": facts(record), "inputs": record.inputs} for name, record in reversed(list(records.items()))
+        name: {"rule": record.rule, "facts": facts(record), "inputs": record.inputs}
+        for name, record in reversed(list(records.items()))
     }
     render("provenance.html", "pages/provenance.html", chain=chain)
     for asset in ("report.css", "report.js"):

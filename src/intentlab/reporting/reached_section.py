@@ -6,17 +6,40 @@ from pathlib import Path
 from intentlab.analysis.reached import episodes_reached, median_measure, seeds_reached
 from intentlab.analysis.runs import FLAG, Group, Runs
 from intentlab.envs.behaviours import BEHAVIOURS, Behaviour
-from intentlab.reporting.section import Page, Section, SectionContent
+from intentlab.reporting.section import MediaBlock, Page, Section, SectionContent
+from intentlab.reporting.study_figures import training_seeds
 from intentlab.reporting.tables import Cell, from_records
+from intentlab.reporting.wording import algorithm_name, in_words, listed
 from intentlab.training.results import Training
 
 CAPTION = (
-    "“reached” counts the training seeds whose policy passed the test in most of its evaluation episodes. The columns "
-    f"that start with “paper” are for the paper's own prompt and protocol. {FLAG}. A row opens to its videos."
+    "A training seed counts if its policy passed the test in most of its evaluation episodes. A row opens to its "
+    "videos, and names its seeds."
 )
+HEADINGS = {
+    "behaviour": "Behaviour",
+    "reached": "Seeds that reach it",
+    "seeds": "Seeds trained",
+    "reward": "Found reward",
+    "test": "Test",
+    "paper_reached": "Seeds that reach it, with the paper's prompt",
+    "paper_seeds": "Seeds trained, with the paper's prompt",
+    "paper_prompt": "The paper's prompt",
+}
+FOUND, PAPERS = "With the found reward", "With the paper's prompt and protocol"
 
 
-def _seeds(page: Page, name: str, title: str, group: Group, behaviour: Behaviour) -> None:
+def _tally(group: Group, behaviour: Behaviour) -> str:
+    return f"{seeds_reached(group, behaviour)} of {len(group.results)}"
+
+
+def _lead(page: Page, subject: str, group: Group, behaviour: Behaviour) -> None:
+    told = f"Training ran on {training_seeds(group)}, and {_tally(group, behaviour)} pass the test{group.flag}."
+    page.outcome(subject, "†" * bool(group.unfaithful), told)
+
+
+def _seeds(page: Page, name: str, title: str, group: Group, behaviour: Behaviour) -> MediaBlock:
+    """Add a table of each seed's result, and return the seeds' videos, which follow it."""
     run = group.run
     ending = f"at a fixed horizon of {run.horizon} steps" if run.horizon else "in episodes that end on failure"
     records: list[dict[str, Cell]] = [
@@ -29,21 +52,35 @@ def _seeds(page: Page, name: str, title: str, group: Group, behaviour: Behaviour
         }
         for result, outcome in zip(group.results, group.outcomes, strict=True)
     ]
-    caption = f"{run.algo.upper()} for {run.steps:,} steps {ending}, on: {group.label}"
+    caption = f"{algorithm_name(run.algo)} for {run.steps:,} steps {ending}, on: {group.label}"
     page.table(from_records(name, title, caption, records))
     films = zip(group.results, group.folders, group.outcomes, strict=True)
-    page.media(title, *((f"{name}-{r.run.seed}", folder / o.video, f"Seed {r.run.seed}") for r, folder, o in films))
+    return page.media(
+        "", *((f"{name}-{r.run.seed}", folder / o.video, f"Training seed {r.run.seed}") for r, folder, o in films)
+    )
 
 
 def reached_section(out: Path, trained: Sequence[tuple[Training, Path]], names: Sequence[str]) -> SectionContent:
-    """`names` has the behaviour that each run was for. A behaviour's found reward comes first."""
+    """Build the section. `names` has the behaviour that each run was for, and its found reward's runs come first."""
     section, links = Section(out, "Reaching the InfeRL paper's behaviours"), []
+    section.text(
+        "The InfeRL paper judges these behaviours by eye. Here each has a measured test. A found reward is a weighted "
+        "sum of sentences' scores that intentlab chose for the behaviour."
+    )
+    tallies = []
     records: list[dict[str, Cell]] = []
     for name in dict.fromkeys(names):
         behaviour = BEHAVIOURS[name]
         ours, *papers = Runs([run for run, own in zip(trained, names, strict=True) if own == name]).groups
-        page, address = section.page(f"reached-{name}", f"{name} in {ours.run.env}: {behaviour.test}")
-        _seeds(page, "found", "With the found reward", ours, behaviour)
+        page, address = section.page(f"reached-{name}", f"{in_words(name)}, in {ours.run.env}")
+        page.text(f"An episode passes if {behaviour.test}.")
+        for subject, group in [(FOUND, ours), *((PAPERS, paper) for paper in papers)]:
+            _lead(page, subject, group, behaviour)
+        told = (
+            f"Its first seed, after training on a reward of sentences. {_tally(ours, behaviour)} seeds pass the test."
+        )
+        section.offer(address, _seeds(page, "found", FOUND, ours, behaviour), told)
+        tallies.append(f"{name} on {_tally(ours, behaviour)}" + " †" * bool(ours.unfaithful))
         record: dict[str, Cell] = {
             "behaviour": name,
             "reached": seeds_reached(ours, behaviour),
@@ -53,12 +90,11 @@ def reached_section(out: Path, trained: Sequence[tuple[Training, Path]], names: 
         }
         section.whole.metrics[name] = {key: record[key] for key in ("reached", "seeds")}
         for paper in papers:
-            _seeds(page, "paper", "With the paper's prompt and protocol", paper, behaviour)
+            _seeds(page, "paper", PAPERS, paper, behaviour)
             record |= {"paper_reached": seeds_reached(paper, behaviour), "paper_seeds": len(paper.results)}
             record |= {"paper_prompt": paper.label + " †" * bool(paper.unfaithful)}
         records.append(record)
         links.append(address)
-    section.table(from_records("reached", "Behaviours reached", CAPTION, records, links=links))
-    told = ", ".join(f"{one['behaviour']} on {one['reached']} of {one['seeds']}" for one in records)
-    section.whole.findings.append(f"Rewards that were found among sentences reach, by training seeds: {told}.")
+    section.table(from_records("reached", "Behaviours reached", CAPTION, records, links=links, headings=HEADINGS))
+    section.whole.findings.append(f"Counted by training seeds, rewards made of sentences reach {listed(tallies)}.")
     return section.whole

@@ -4,14 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from intentlab.analysis.runs import FLAG, Group, Runs
+from intentlab.analysis.runs import Group, Runs
 from intentlab.auditing.ranking import PromptAudit
 from intentlab.reporting import style
 from intentlab.reporting.section import Section
 from intentlab.reporting.tables import Cell, Table
+from intentlab.reporting.wording import algorithm_name, seed_list
 from intentlab.settings.frames import Window
 
 POINTS, PER_ROW = 25, 3
+
+
+def training_seeds(group: Group) -> str:
+    return seed_list(result.run.seed for result in group.results)
 
 
 def window_name(group: Group, runs: Runs) -> str | None:
@@ -20,6 +25,12 @@ def window_name(group: Group, runs: Runs) -> str | None:
         return None
     window = group.run.window
     return f"k = {window.size}" + f", {window.form}" * (window.form != "past") + ", augmented" * group.run.augmented
+
+
+def _dagger(runs: Runs) -> str:
+    return " † marks a result that, on some seed, is not a measure of the prompt." * any(
+        g.unfaithful for g in runs.inferred
+    )
 
 
 def learning_curves(section: Section, name: str, runs: Runs) -> None:
@@ -40,15 +51,15 @@ def learning_curves(section: Section, name: str, runs: Runs) -> None:
                 axes.plot(steps, curve["mean"], dashes, color=colour, label=f"{shown.run.reward} reward")
                 axes.fill_between(steps, curve["lowest"], curve["highest"], color=colour, alpha=0.2, linewidth=0)
                 rows += [[number, shown.run.reward, *point] for point in curve.itertuples()]
-        title = f"{number}. {group.run.env}, {group.run.algo.upper()}" + " †" * bool(group.unfaithful)
+        title = f"{number}. {group.run.env}, {algorithm_name(group.run.algo)}" + " †" * bool(group.unfaithful)
         if window := window_name(group, runs):
             title += f"\nwindow {window}"
         axes.set(title=title, xlabel="thousand steps", ylabel="true return")
     style.shared_legend(figure)
     caption = (
-        "Training episodes, numbered as in the table above. A line is the mean over seeds, and its band runs from the "
-        f"lowest seed to the highest. {FLAG} on some seed."
-    )
+        "The true return of training episodes. Panels are numbered as in the table above. A line is the mean over "
+        f"training {training_seeds(runs.inferred[0])}, and its band runs from the lowest seed to the highest."
+    ) + _dagger(runs)
     columns = ["number", "reward", "steps", "mean", "lowest_seed", "highest_seed"]
     section.figure(figure, Table(f"{name}_curves", "Learning curves", caption, columns, rows))
 
@@ -71,7 +82,10 @@ def metric_against_return(section: Section, name: str, runs: Runs, points: Seque
     for axes, labelled in zip(panels, labels, strict=True):
         axes.set_xticks([-1, -0.5, 0, 0.5, 1])
         style.label_points(figure, axes, labelled)
-    caption = f"One point for each prompt, numbered as in the table above, with 95% intervals. {FLAG} on some seed."
+    caption = (
+        "One point for each prompt, numbered as in the table above, with 95% intervals. Returns are means over "
+        f"training {training_seeds(runs.inferred[0])}.{_dagger(runs)}"
+    )
     columns = ["number", "prompt", "metric", "tau", "tau_low", "tau_high", "return", "low", "high"]
     section.figure(
         figure, Table(f"{name}_metrics", "Each metric against what training reached", caption, columns, rows, 3)

@@ -10,8 +10,10 @@ from intentlab.analysis.training_claims import audited, judge_training
 from intentlab.auditing.ranking import Audit
 from intentlab.envs.names import ICONS
 from intentlab.reporting import audit_pages, study_figures
-from intentlab.reporting.section import Section, SectionContent
+from intentlab.reporting.section import Page, Section, SectionContent
+from intentlab.reporting.study_figures import training_seeds
 from intentlab.reporting.tables import Cell, from_records
+from intentlab.reporting.wording import algorithm_name, capitalised, counted
 from intentlab.training.results import Training
 
 Measure = tuple[str, str, float | None]  # its title, and the arguments of `Group.estimate`
@@ -23,23 +25,57 @@ MEASURES: dict[str, list[Measure]] = {
     "Walker2d": [("forward speed (m/s)", "velocity", None), LENGTH],
     "Ant": [("yaw rate, either way (rad/s)", "yaw_rate", 0), ("drift (m)", "drift", None), LENGTH],
 }
+REWARDS = {
+    "inferred": "the prompt",
+    "unrelated": "unrelated sentences",
+    "constant": "a constant reward",
+    "true": "the true reward",
+}
+SURROGATE_HEADINGS = {
+    "Surrogate r": "Surrogate's correlation with exact CLIP",
+    "Median r": "Surrogate's correlation with exact CLIP",
+    "Error over signal": "Its error, over the score's spread",
+    "Labels": "Frames that it was fitted to",
+}
 
 
 def _named(group: Group) -> dict[str, Cell]:
     return {
         "Prompt": group.label + " †" * bool(group.unfaithful),
         "Environment": group.run.env,
-        "Algorithm": group.run.algo.upper(),
+        "Algorithm": algorithm_name(group.run.algo),
     }
 
 
-def _page(section: Section, slug: str, group: Group, runs: Runs) -> str:
-    page, address = section.page(slug, f"{group.run.env}, {group.run.algo.upper()}: {group.label}")
-    control = runs.control(group)
-    page.text(
-        f"The true return is {group.estimate().shown(0)}{group.flag}. On a constant reward it is "
-        f"{control.estimate().shown(0)}."
+def _lead(page: Page, group: Group, runs: Runs) -> None:
+    """Open a run's page with its result, and with whatever says that the result is not the prompt's doing."""
+    page.outcome(
+        "After training",
+        "†" * bool(group.unfaithful),
+        f"On training {training_seeds(group)}, the true return is {group.estimate().shown(0)}{group.flag}. On a "
+        f"constant reward it is {runs.control(group).estimate().shown(0)}.",
     )
+    if teaching := runs.teaching(group):
+        page.outcome("Did the prompt teach anything?", teaching.taught, f"{capitalised(teaching.reason)}.")
+
+
+def _videos(section: Section, page: Page, address: str, group: Group, runs: Runs) -> None:
+    for shown in filter(
+        None, (group, runs.beside(group, "unrelated"), runs.control(group), runs.beside(group, "true"))
+    ):
+        reward, seeds = shown.run.reward, [result.run.seed for result in shown.results]
+        films = zip(seeds, shown.folders, shown.outcomes, strict=True)
+        videos = page.media(
+            f"Trained on {REWARDS[reward]}",
+            *((f"{reward}-{s}", folder / o.video, f"Training seed {s}") for s, folder, o in films),
+        )
+        section.offer(address, videos, f"The policy of seed {seeds[0]}, after training on this prompt{group.flag}.")
+
+
+def _page(section: Section, slug: str, group: Group, runs: Runs) -> str:
+    page, address = section.page(slug, f"{group.run.env}, {algorithm_name(group.run.algo)}: {group.label}")
+    control = runs.control(group)
+    _lead(page, group, runs)
     records: list[dict[str, Cell]] = [
         {
             "Seed": result.run.seed,
@@ -57,14 +93,8 @@ def _page(section: Section, slug: str, group: Group, runs: Runs) -> str:
         "These 95% intervals are over one policy's episodes, or their sampled frames, and not over seeds. The "
         "surrogate is checked on the final policy's own frames."
     )
-    page.table(from_records("seeds", "Each seed", caption, records))
-    for shown in filter(None, (group, runs.beside(group, "unrelated"), control, runs.beside(group, "true"))):
-        reward, seeds = shown.run.reward, [result.run.seed for result in shown.results]
-        films = zip(seeds, shown.folders, shown.outcomes, strict=True)
-        page.media(
-            f"Trained on the {reward} reward",
-            *((f"{reward}-{s}", folder / o.video, f"Seed {s}") for s, folder, o in films),
-        )
+    page.table(from_records("seeds", "Each training seed", caption, records, headings=SURROGATE_HEADINGS))
+    _videos(section, page, address, group, runs)
     return address
 
 
@@ -77,13 +107,10 @@ def _returns(section: Section, name: str, runs: Runs) -> None:
         records.append(
             _named(group)
             | {"No.": number}
+            | ({"Taught": teaching.taught} if teaching else {})
             | ({"Window": window} if window else {})
             | {"True return": reached.shown(0)}
-            | (
-                {"Taught": teaching.taught, "Unrelated sentences": unrelated.estimate().shown(0)}
-                if teaching and unrelated
-                else {}
-            )
+            | ({"Unrelated sentences": unrelated.estimate().shown(0)} if teaching and unrelated else {})
             | {"Random policy": f"{group.random_returns.mean():.0f}", "Constant reward": control.shown(0)}
             | ({"True reward": true.estimate().shown(0)} if true else {})
             | {"Inferred return": group.inferred_return.shown(1), "Scored by": group.run.scoring + group.flag}
@@ -95,15 +122,20 @@ def _returns(section: Section, name: str, runs: Runs) -> None:
             "seeds_at_twice_the_control": runs.seeds_at_twice_the_control(group),
             "seeds_not_a_measure_of_the_prompt": group.unfaithful,
         }
-    run, seeds = runs.inferred[0].run, len(runs.inferred[0].results)
+    run, seeds = runs.inferred[0].run, training_seeds(runs.inferred[0])
     protocol = f"a fixed horizon of {run.horizon} steps" if run.horizon else "episodes that end on failure"
-    over = f"Means over {seeds} seeds, with 95% intervals" if seeds > 1 else "One seed, which gives no interval"
-    caption = (
-        f"{over}, after {run.steps:,} steps with {protocol}. Each policy is evaluated on {run.rollouts} episodes. The "
-        "inferred return is by exact CLIP, and r is the surrogate's against it. A row opens to its videos."
+    several = len(runs.inferred[0].results) > 1
+    over = (
+        f"Means over training {seeds}, with 95% intervals" if several else f"Training {seeds} alone, with no interval"
     )
+    caption = (
+        f"{over}, after {run.steps:,} steps with {protocol}. Each policy is evaluated on "
+        f"{counted(run.rollouts, 'episode')}. The columns of the controls give their true returns. A row opens to its "
+        "videos."
+    )
+    title = "Returns, beside the controls"
     links = [_page(section, f"study-{name}-{number}", group, runs) for number, group in enumerate(runs.inferred, 1)]
-    section.table(from_records(f"{name}_returns", "Returns, beside the controls", caption, records, links=links))
+    section.table(from_records(f"{name}_returns", title, caption, records, 2, links, SURROGATE_HEADINGS, ["Taught"]))
 
 
 def _table_2(section: Section, name: str, groups: Sequence[Group]) -> None:
@@ -118,10 +150,10 @@ def _table_2(section: Section, name: str, groups: Sequence[Group]) -> None:
             | {"Episodes, paper": paper[0], "Steps, paper": paper[1]}
         )
     caption = (
-        "Solved: the mean true return of the last 20 training episodes reaches 195. Figures are medians over seeds, "
-        f"where an unsolved seed counts as never. {FLAG} on some seed."
+        "Solved: the mean true return of the last 20 training episodes reaches 195. Figures are medians over "
+        f"training {training_seeds(groups[0])}, where an unsolved seed counts as never."
     )
-    section.table(from_records(f"{name}_table2", "Table 2: episodes and steps to solve", caption, records))
+    section.table(from_records(f"{name}_table2", "Time to solve, beside the paper's Table 2", caption, records))
 
 
 def _behaviour(section: Section, name: str, runs: Runs) -> None:
@@ -132,8 +164,8 @@ def _behaviour(section: Section, name: str, runs: Runs) -> None:
             records.append(_named(group) | {"Measure": title, "Inferred reward": ours, "Constant reward": control})
     if records:
         caption = (
-            "What the paper judged by eye, with 95% intervals where there are several seeds. A cart's place is its "
-            f"mean over an episode's second half. {FLAG} on some seed."
+            f"What the paper judged by eye, measured over training {training_seeds(runs.inferred[0])}. Several seeds "
+            "give a 95% interval. A cart's place is its mean over an episode's second half."
         )
         section.table(from_records(f"{name}_behaviour", "Behaviour", caption, records))
 
@@ -141,11 +173,12 @@ def _behaviour(section: Section, name: str, runs: Runs) -> None:
 def _headline(runs: Runs) -> str:
     first = runs.inferred[0]
     protocol = "At a fixed horizon" if first.run.horizon else "Where a failure ends the episode"
+    ours, control = first.estimate().mean, runs.control(first).estimate().mean
     taught = (teaching := runs.teaching(first)) and f" {teaching}"
     return (
-        f"{protocol}, {first.run.algo.upper()} on {first.run.env} reaches a true return of {first.estimate().mean:.0f} "
-        f"with “{first.label}”{first.flag}, and of {runs.control(first).estimate().mean:.0f} with a constant reward."
-        f"{taught or ''}"
+        f"{protocol}, {algorithm_name(first.run.algo)} on {first.run.env} reaches a true return of {ours:.0f} "
+        f"with “{first.label}”{first.flag}, and of {control:.0f} with a constant reward, on training "
+        f"{training_seeds(first)}.{taught or ''}"
     )
 
 
@@ -153,6 +186,10 @@ def study_section(
     out: Path, name: str, title: str, trained: Sequence[tuple[Training, Path]], audits: Sequence[tuple[Audit, Path]]
 ) -> SectionContent:
     section, runs, results = Section(out, title), Runs(trained), [audit for audit, _ in audits]
+    section.text(
+        "Policies are trained on the reward that an image-text model gives for a prompt, and are then scored by the "
+        "true return. A prompt has taught something only as far as it beats the controls, such as a constant reward."
+    )
     _returns(section, name, runs)
     study_figures.learning_curves(section, name, runs)
     if solvable := [g for g in runs.groups if g.run.env in ICONS and g.run.horizon is None and g.goal == 0]:

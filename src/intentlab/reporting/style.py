@@ -2,21 +2,35 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import matplotlib
-import seaborn
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from intentlab import files
 
-BLUE, ORANGE, GREEN, RED, PURPLE, _, _, GREY, *_ = PALETTE = seaborn.color_palette("colorblind").as_hex()
+# Seaborn's "colorblind" palette.
+PALETTE = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"]
+BLUE, ORANGE, GREEN, RED, GREY = *PALETTE[:4], PALETTE[7]
+SETTINGS: dict[Any, dict[str, Any]] = {
+    "font": {"family": "DejaVu Sans", "size": 9.6},
+    "axes": {"grid": True, "axisbelow": True, "edgecolor": ".8", "titlesize": "medium"},
+    "grid": {"color": ".88"},
+    "xtick": {"bottom": False, "labelsize": 8.8},
+    "ytick": {"left": False, "labelsize": 8.8},
+    "lines": {"linewidth": 1.2, "markersize": 4.8},
+    "legend": {"fontsize": 8},
+    "text": {"parse_math": False},
+    "pdf": {"fonttype": 42},
+}
 
 
 def figure(columns: int = 1, rows: int = 1, size: tuple[float, float] = (4.0, 3.3)) -> tuple[Figure, list[Axes]]:
-    seaborn.set_theme("paper", "whitegrid", "colorblind", font="DejaVu Sans")
-    matplotlib.rcParams.update({"text.parse_math": False, "pdf.fonttype": 42, "legend.fontsize": 8})
+    """Start a figure of panels, each `size` inches wide and high."""
+    for group, settings in SETTINGS.items():
+        matplotlib.rc(group, **settings)
     made = Figure((columns * size[0], rows * size[1]), layout="constrained")
     return made, list(made.subplots(rows, columns, squeeze=False).flat)
 
@@ -59,7 +73,7 @@ def label_points(made: Figure, axes: Axes, points: Mapping[str, tuple[float, flo
 
 
 def save(made: Figure, stem: Path) -> None:
-    """As PNG and PDF, with no date in either, so that equal figures are equal files."""
+    """Save a figure as PNG and PDF, with no date in either, so that equal figures are equal files."""
     for suffix, metadata in ((".png", {}), (".pdf", {"CreationDate": None})):
         with files.whole(stem.with_name(stem.name + suffix)) as scratch:
             made.savefig(scratch, dpi=130, metadata=metadata)

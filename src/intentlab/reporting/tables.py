@@ -27,11 +27,14 @@ LATEX = {
     "λ": r"$\lambda$",
     "Δ": r"$\Delta$",
     "†": r"\dag{}",
+    "→": r"$\to$",
 }
 
 
 @dataclass(frozen=True)
 class Table:
+    """`columns` are the names that its CSV has. People are shown `headings` in place of those that it lists."""
+
     name: str  # of its files
     title: str
     caption: str
@@ -39,6 +42,13 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     digits: int = 2
     links: Sequence[str | None] = field(default=())  # the page that each row opens
+    headings: Mapping[str, str] = field(default_factory=dict)
+    statuses: Sequence[str] = ()  # the columns that hold a status, which the report colours and can filter by
+    groups: Sequence[str] = ()  # other columns of few values, which it can also filter by
+
+    @property
+    def header(self) -> list[str]:
+        return [self.headings.get(column, column) for column in self.columns]
 
     def text(self, cell: Cell) -> str:
         if isinstance(cell, float):
@@ -57,13 +67,18 @@ def from_records(
     records: Sequence[Mapping[str, Cell]],
     digits: int = 2,
     links: Sequence[str | None] = (),
+    headings: Mapping[str, str] | None = None,
+    statuses: Sequence[str] = (),
+    groups: Sequence[str] = (),
 ) -> Table:
+    """Make a table with a column for each key of the records, in the order in which they first appear."""
     columns = list(dict.fromkeys(key for record in records for key in record))
-    return Table(name, title, caption, columns, [[r.get(c) for c in columns] for r in records], digits, links)
+    rows = [[record.get(column) for column in columns] for record in records]
+    return Table(name, title, caption, columns, rows, digits, links, headings or {}, statuses, groups)
 
 
 def printable(text: str) -> str:
-    """On one line, and with nothing that a terminal would obey."""
+    """Put text on one line, with nothing in it that a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", " ", text)
 
 
@@ -83,7 +98,7 @@ def as_markdown(table: Table) -> str:
     def line(cells: Sequence[str]) -> str:
         return "| " + " | ".join(re.sub(r"([\\`*_\[\]<>|&~$!#])", r"\\\1", cell) for cell in cells) + " |\n"
 
-    return line(table.columns) + "|" + "---|" * len(table.columns) + "\n" + "".join(map(line, table.cells))
+    return line(table.header) + "|" + "---|" * len(table.columns) + "\n" + "".join(map(line, table.cells))
 
 
 def as_latex(table: Table) -> str:
@@ -91,12 +106,12 @@ def as_latex(table: Table) -> str:
         escaped = ("".join(LATEX.get(char, char) for char in cell) for cell in cells)
         return " & ".join(re.sub(r"-(?=-)", "-{}", cell) for cell in escaped) + " \\\\\n"
 
-    head = f"\\begin{{tabular}}{{{'l' * len(table.columns)}}}\n\\hline\n{line(table.columns)}\\hline\n"
+    head = f"\\begin{{tabular}}{{{'l' * len(table.columns)}}}\n\\hline\n{line(table.header)}\\hline\n"
     return head + "".join(map(line, table.cells)) + "\\hline\n\\end{tabular}\n"
 
 
 def as_plain(table: Table) -> str:
-    rows = [list(table.columns), *table.cells]
+    rows = [table.header, *table.cells]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 

@@ -10,14 +10,17 @@ from intentlab.analysis.edits import EditResults, read_returns
 from intentlab.analysis.results import AgentInfo, Bisected, Evaluated, Guarded, Survey
 from intentlab.analysis.words import Steered
 from intentlab.auditing.ranking import Audit
+from intentlab.editing.guarded import SEARCH_SEEDS
 from intentlab.editing.outcomes import Criteria
+from intentlab.editing.seeds import reserved
 from intentlab.reporting import audit_section as of_audits
 from intentlab.reporting import case_section as of_cases
 from intentlab.reporting import edit_section as of_edits
 from intentlab.reporting import reached_section as of_behaviours
 from intentlab.reporting import study_section as of_studies
 from intentlab.reporting import word_section as of_words
-from intentlab.settings.editing import Bisection, Guard
+from intentlab.reporting.pair_pages import PairStudy
+from intentlab.settings.editing import Bisection, Evaluation, Guard
 from intentlab.settings.training import BehaviourTrial, Experiment, TrainingSettings
 from intentlab.training.experiments import trial_runs
 from intentlab.training.results import Training
@@ -31,6 +34,15 @@ def _with_folders(paths: list[Path], kind: type[T]) -> list[tuple[T, Path]]:
 
 def _joined(paths: list[Path], kind: type[list[T]]) -> list[T]:
     return [one for path in paths for one in files.read_as(path, kind)]
+
+
+def _search_seeds(guarded: Guard | None, bisection: Bisection) -> dict[str, dict[str, list[int]]]:
+    """List the seeds that each method's search runs on, by their purpose."""
+    seeds = {"bisection": {"search": reserved("search", 0, bisection.search_seeds)}}
+    if guarded:
+        counts = {"search": SEARCH_SEEDS, "confirmation": guarded.confirmation_seeds}
+        seeds["guarded"] = {purpose: reserved(purpose, guarded.seed, count) for purpose, count in counts.items()}
+    return seeds
 
 
 def edit_section(
@@ -56,7 +68,8 @@ def edit_section(
         Criteria.of(about.episode_steps, guarded, bisection),
         [files.read_as(p, Survey) for p in surveys],
     )
-    files.write_json(section, of_edits.edit_section(section.parent, about, criteria, results, surveyed, films))
+    study = PairStudy(about, criteria, results, _search_seeds(guarded, bisection), films, surveyed[0].descriptions)
+    files.write_json(section, of_edits.edit_section(section.parent, study, surveyed))
 
 
 def case_section(agent: Path, cases: list[Path], section: Path, guarded: Guard | None, bisection: Bisection) -> None:
@@ -65,9 +78,11 @@ def case_section(agent: Path, cases: list[Path], section: Path, guarded: Guard |
     files.write_json(section, of_cases.case_section(section.parent, about, criteria, _with_folders(cases, CaseResult)))
 
 
-def word_section(agent: Path, steered: list[Path], audits: list[Path], section: Path) -> None:
+def word_section(agent: Path, steered: list[Path], audits: list[Path], section: Path, evaluation: Evaluation) -> None:
     results = _with_folders(steered, Steered), _with_folders(audits, Audit)
-    files.write_json(section, of_words.word_section(section.parent, files.read_as(agent, AgentInfo), *results))
+    files.write_json(
+        section, of_words.word_section(section.parent, files.read_as(agent, AgentInfo), *results, evaluation.seeds)
+    )
 
 
 def audit_section(audited: list[Path], section: Path) -> None:
