@@ -65,7 +65,7 @@ def reached_section(out: Path, trained: Sequence[tuple[Training, Path]], names: 
     section, links = Section(out, "Reaching the InfeRL paper's behaviours"), []
     section.text(
         "The InfeRL paper judges these behaviours by eye. Here each has a measured test. A found reward is a weighted "
-        "sum of sentences' scores that intentlab chose for the behaviour."
+        "sum of sentences' scores, of the kind that intentlab's command “find” chooses."
     )
     tallies = []
     records: list[dict[str, Cell]] = []

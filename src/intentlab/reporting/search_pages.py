@@ -49,13 +49,16 @@ class GuardedSearch:
 
 
 def tell_bisection(page: Page, trace: Trace, seeds: Seeds) -> None:
+    title, where = "How bisection went", f"On search {seed_list(seeds['search'])}"
+    if math.isnan(trace.base):
+        page.text(f"{where}, the simulation diverged under the base vector, so bisection made no edit.", title)
+        return
     reached = f" It ended at {trace.returns[-1]:z.1f}." if trace.returns and trace.stop != "diverged" else ""
     page.text(
-        f"On search {seed_list(seeds['search'])}, bisection aimed to take the unwanted return from {trace.base:z.1f} "
-        f"down to {trace.target:z.1f}.{reached} It stopped at λ = {trace.strength:.4g} after "
-        f"{counted(len(trace.lambdas), 'step')}, because it {STOPS[trace.stop]}. It never looks at the wanted "
-        "return, so the outcome above is what tells whether the edit is any good.",
-        "How bisection went",
+        f"{where}, bisection aimed to take the unwanted return from {trace.base:z.1f} down to {trace.target:z.1f}."
+        f"{reached} It stopped at λ = {trace.strength:.4g} after {counted(len(trace.lambdas), 'step')}, because it "
+        f"{STOPS[trace.stop]}. It never looks at the wanted return, so judge its edit by the outcome above.",
+        title,
     )
 
 
