@@ -96,4 +96,9 @@ def doctor(_: Namespace) -> Answer:
         lines.append(f"{'ok' if check.ok else 'FAILED' if check.required else 'absent':7}{check.name}: {check.detail}")
         lines += [f"       {check.remedy}"] * (not check.ok)
     ok = all(check.ok or not check.required for check in checks)
+    lines.append(
+        "All that is required works. Try: intentlab edit move-ego-low-0-0 --avoid kneel"
+        if ok
+        else "Apply the remedy under each line that says FAILED, and run `intentlab doctor` again."
+    )
     return Answer({"ok": ok, "checks": checks}, lines, status=int(not ok))

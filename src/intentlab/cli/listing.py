@@ -1,4 +1,4 @@
-"""`tasks` and `tables`."""
+"""The commands `tasks` and `tables`, which list what is known and roll nothing out."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -28,8 +28,9 @@ def tasks(options: Namespace) -> Answer:
     if forms != list(tasks.own):
         lines += ["Numbers are free in these forms:", *(f"  {form}" for form in forms)]
     lines += [
-        "A*B multiplies two tasks, and A~TERM drops a term.",
+        "A task's reward is the product of its terms. A*B multiplies two tasks, and A~TERM drops a term.",
         '"A then B" is a sequence, and "A without B" an edit.',
+        "To watch a task, pass its name to `intentlab rollout`.",
     ]
     body, *_, agent = tasks.owners
     listed = {"tasks": list(terms), "terms": terms, "descriptions": descriptions, "forms": forms}
@@ -44,11 +45,13 @@ def tables(options: Namespace) -> Answer:
     criteria = Criteria(steps, guard.floor, guard.target)
     rows = read_summaries(Path(options.results), criteria)
     counts, made = count([row.outcome for row in rows]), paper_tables(rows)
+    closing = "Add --out DIR to save the tables as CSV, Markdown and LaTeX, with one more that has a row for each pair."
     if options.out:
         folder = empty_folder(options.out)
         for table in made:
             write_table(table, folder)
+        closing = f"Wrote each table as CSV, Markdown and LaTeX. To see every pair, open {folder / made[-1].name}.md"
     lines: list[str | Table] = [line for table in made[:-1] for line in (table.title, table)]
     records = {table.name: [dict(zip(table.columns, row, strict=True)) for row in table.rows] for table in made}
-    lines += [grid(list(counts), [list(counts.values())]), criteria.definitions]
+    lines += [grid(list(counts), [list(counts.values())]), criteria.definitions, closing]
     return Answer(counts | {"criteria": criteria, "tables": records}, lines)

@@ -1,4 +1,4 @@
-"""`why`, `verify`, `init`, `upgrade` and `stages`."""
+"""The commands that work on a study: `why`, `verify`, `init`, `upgrade` and `stages`."""
 
 from argparse import Namespace
 from collections import Counter
@@ -8,6 +8,7 @@ from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
 from intentlab.provenance import trace
 from intentlab.provenance.describe import facts
+from intentlab.provenance.layout import Layout
 from intentlab.workflow import template
 
 SHOWN_A_RULE, SHOWN_PROBLEMS, SHOWN_CHARACTERS = 2, 40, 600
@@ -45,13 +46,19 @@ def verify(options: Namespace) -> Answer:
         lines += [f"{p.kind}: {p.path}: {p.detail}" for p in result.problems[:SHOWN_PROBLEMS]]
         found = ", ".join(f"{n} {kind}" for kind, n in Counter(p.kind for p in result.problems).items()) or "all sound"
         lines.append(f"{result.preset}: {result.checked} results checked, {len(result.recomputed)} recomputed: {found}")
+    for result in results:
+        if result.problems:
+            lines.append(f"`snakemake --config preset={result.preset}` rebuilds what is stale, missing or altered.")
+        elif (report := Layout(result.preset).report / "index.html").is_file():
+            lines.append(f"Open {report}")
     problems = [problem for result in results for problem in result.problems]
     return Answer({"ok": not problems, "problems": problems, "presets": results}, lines, status=int(bool(problems)))
 
 
 def init(options: Namespace) -> Answer:
     made = template.lay_out(Path(options.folder))
-    hint = f"Laid out a study in {options.folder}. Edit params.yaml there, then run `snakemake` or `dvc repro`."
+    settings = Path(options.folder) / "params.yaml"
+    hint = f"Laid out a study, which `snakemake` builds in its folder. Its settings are in {settings}"
     return Answer({"folder": options.folder, "files": made}, [hint])
 
 
@@ -74,4 +81,5 @@ def stages(options: Namespace) -> Answer:
     from intentlab.workflow.stages import stage_file, write_keys
 
     parts, path = write_keys(parse_study(options.preset)), stage_file(options.preset)
-    return Answer({"file": path, "parts": parts}, [f"{path} has a stage for each of: {', '.join(parts)}"])
+    summary = f"DVC now has a stage for each of these parts: {', '.join(parts)}. The stages are in {path}"
+    return Answer({"file": path, "parts": parts}, [summary])
