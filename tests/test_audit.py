@@ -75,7 +75,7 @@ def test_the_markov_gap_of_a_mean_of_independent_frames():
 
 @pytest.fixture(scope="module")
 def cartpole(clip):
-    return gather("CartPole", clip, Collection(episodes=12))
+    return gather("CartPole", clip, Collection(episodes=8, segment_length=4))
 
 
 def test_length_fools_the_published_metric_and_not_the_verdict(cartpole, clip):
@@ -97,7 +97,7 @@ def test_prompts_scored_apart_and_read_back_give_the_same_audit(cartpole, clip, 
         write_scores(*score_prompts(cartpole, [prompt], clip, window=2), cartpole.frame, folder)
     assert judge_prompts(list(map(read_scores, folders))) == audit_prompts(cartpole, prompts, clip, window=2)
     table = pd.read_csv(folders[0] / "scores.csv")
-    assert table["kind"].value_counts().to_dict() == {"segment": 96, "episode": 12}
+    assert table["kind"].value_counts().to_dict() == {"segment": 96, "episode": 8}
     assert list(table.columns[:5]) == ["kind", "number", "length", "true", "inferred"] and table.shape[1] == 5 + 64
     copy_extremes(folders, tmp_path / "audit")
     assert (tmp_path / "audit" / "lowest-1.jpg").read_bytes() == (folders[1] / "lowest.jpg").read_bytes()

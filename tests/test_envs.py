@@ -6,6 +6,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import intentlab
 from intentlab.envs.episodes import frames, play, random_policy
+from intentlab.envs.make import make_state_env
 from intentlab.envs.names import GYMNASIUM_IDS
 
 PROMPT = "a pole on a cart"
@@ -19,16 +20,34 @@ def test_passes_gymnasiums_checker(name, horizon):
         check_env(env, skip_close_check=True)
 
 
+@pytest.mark.filterwarnings("ignore:.*already returned terminated")
+@pytest.mark.parametrize(("make", "tolerance"), [(intentlab.make_env, 0), (make_state_env, 1e-6)])
 @pytest.mark.parametrize("name", GYMNASIUM_IDS)
-def test_the_dynamics_and_rewards_are_gymnasiums(name):
-    ours, theirs = intentlab.make_env(name), gym.make(GYMNASIUM_IDS[name])
-    ours.reset(seed=1), theirs.reset(seed=1), theirs.action_space.seed(0)
-    for _ in range(40):
-        action = theirs.action_space.sample()
-        outcome = theirs.step(action)
-        np.testing.assert_equal(ours.step(action)[:4], outcome[:4])
-        if outcome[2]:
-            break
+def test_the_dynamics_and_rewards_are_gymnasiums_through_failures_and_past_them(name, make, tolerance):
+    ours, theirs = make(name), gym.make(GYMNASIUM_IDS[name])
+    theirs.action_space.seed(0)
+    endings = []
+    for seed in range(3):
+        np.testing.assert_equal(ours.reset(seed=seed)[0], theirs.reset(seed=seed)[0])
+        for _ in range(150):
+            action = theirs.action_space.sample()
+            (seen, reward, *ended, _), (expected, due, *should, _) = ours.step(action), theirs.step(action)
+            assert (seen == expected).all() and abs(reward - due) <= tolerance and ended == should
+            endings.append(ended[0])
+    assert 0 < sum(endings) < len(endings)
+
+
+def test_a_cartpole_is_drawn_alike_wherever_it_stands():
+    """Only a box around the cart is drawn anew, and none of its edges may show."""
+    cart = intentlab.make_env("CartPole", 5).unwrapped
+    cart.state = np.array([50, 0, 0, 0])
+    backdrop = cart.render()
+    for angle in (0, 1, 3):
+        drawn = []
+        for pixels in (0, 21):
+            cart.state = np.array([pixels / 35, 0, angle, 0])
+            drawn.append(np.roll(cart.render().astype(int) - backdrop, -pixels, axis=1))
+        assert np.abs(drawn[0] - drawn[1]).max() <= 8 and 1000 < drawn[0].any(axis=2).sum() < 2500
 
 
 @pytest.mark.parametrize("name", ["CartPole", "InvertedPendulum"])

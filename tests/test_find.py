@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
-from toy_encoder import DOWN, UP
+from toy_encoder import DOWN, TOY, UP
 
 import intentlab
 from intentlab.finding import find as finding
@@ -20,8 +20,6 @@ from intentlab.vision.prompts import Scorer
 from intentlab.vision.protocol import unit
 from intentlab.vision.unrelated import BANK
 from intentlab.vision.video import write_image, write_video
-
-TOY = intentlab.load_encoder("toy")
 
 
 def test_a_reward_that_ranks_well_but_peaks_elsewhere_loses_to_one_that_peaks_right():

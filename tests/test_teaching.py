@@ -49,7 +49,6 @@ def test_each_seeds_control_has_other_unrelated_sentences_in_the_prompts_form():
     assert len(set(goals)) == 5 and all(goal.templates and {goal.text, goal.contrast} <= set(BANK) for goal in goals)
 
 
-@pytest.mark.slow
 def test_a_short_training_has_every_control_and_both_curves_and_resumes(tmp_path, monkeypatch):
     def train():
         settings = {"steps": 256, "horizon": 3, "labels": 64, "clip": "toy", "out": tmp_path}

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from gymnasium.envs.classic_control import CartPoleEnv
 from stable_baselines3.common.policies import BasePolicy
+from toy_encoder import TOY
 
 import intentlab
 from intentlab.envs.episodes import Episode, describe, play
@@ -40,9 +41,9 @@ def same(one, other):
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
-def test_the_true_reward_never_reaches_the_learner(clip, algo):
+def test_the_true_reward_never_reaches_the_learner(algo):
     def learnt(env, **changes):
-        return Learner(dataclasses.replace(TINY, env=env, algo=algo, **changes), clip).learn()
+        return Learner(dataclasses.replace(TINY, env=env, algo=algo, **changes), TOY).learn()
 
     assert same(learnt("Plain-v0"), learnt("Perverse-v0"))
     assert not same(*(learnt(env, reward="true", prompts=()) for env in ("Plain-v0", "Perverse-v0")))
@@ -51,14 +52,14 @@ def test_the_true_reward_never_reaches_the_learner(clip, algo):
 @pytest.mark.parametrize(
     ("env", "algo", "steps"), [("CartPole", "dqn", 2048), ("Walker2d", "ppo", 4096), ("InvertedPendulum", "sac", 1280)]
 )
-def test_a_run_resumes_exactly_from_its_checkpoint(clip, tmp_path, env, algo, steps):
+def test_a_run_resumes_exactly_from_its_checkpoint(tmp_path, env, algo, steps):
     run = dataclasses.replace(TINY, env=env, algo=algo, steps=steps)
-    whole = Learner(run, clip)
+    whole = Learner(run, TOY)
     policy = whole.learn(tmp_path / "checkpoint")  # which leaves that of the last stage but one
-    resumed = Learner(run, clip)
+    resumed = Learner(run, TOY)
     assert same(policy, resumed.learn(tmp_path / "checkpoint")) and resumed.state.curve == whole.state.curve
     with pytest.raises(intentlab.InputError, match="another run"):
-        Learner(dataclasses.replace(run, seed=1), clip).learn(tmp_path / "checkpoint")
+        Learner(dataclasses.replace(run, seed=1), TOY).learn(tmp_path / "checkpoint")
 
 
 @pytest.mark.parametrize(
@@ -91,24 +92,24 @@ def test_the_command_saves_a_policy_that_loads_back_and_has_its_control_beside_i
     assert result["control"]["run"]["reward"] == "constant" and 0.4 < result["inferred_return"]["mean"] < 1.6
 
 
-def test_a_poor_surrogate_spends_its_budget_and_is_marked(clip, tmp_path):
-    labels = first_labels("CartPole", False, 24, clip)
+def test_a_poor_surrogate_spends_its_budget_and_is_marked(tmp_path):
+    labels = first_labels("CartPole", False, 24, TOY)
     shuffled = Labels(labels.scenes, labels.embeddings[::-1].copy())
-    result = train_run(dataclasses.replace(TINY, horizon=100), clip, tmp_path, shuffled)
+    result = train_run(dataclasses.replace(TINY, horizon=100), TOY, tmp_path, shuffled)
     assert not result.measures_prompt and result.outcomes[0].fidelity.labels == 36
 
 
-def test_exact_scoring_with_goals_and_a_new_one(clip, tmp_path):
+def test_exact_scoring_with_goals_and_a_new_one(tmp_path):
     goals = {"prompts": (Prompt("a pole"), Prompt("a cart")), "tried_on": Prompt("a stick")}
     result = train_run(
-        dataclasses.replace(TINY, **goals, scoring="exact", algo="dqn", steps=1, horizon=3), clip, tmp_path
+        dataclasses.replace(TINY, **goals, scoring="exact", algo="dqn", steps=1, horizon=3), TOY, tmp_path
     )
     assert [(o.prompt, o.trained_on, o.fidelity) for o in result.outcomes] == [
         ("a pole", True, None),
         ("a cart", True, None),
         ("a stick", False, None),
     ]
-    assert intentlab.load_policy(tmp_path).observation_space.shape == (4 + 512,)
+    assert intentlab.load_policy(tmp_path).observation_space.shape == (4 + 65,)
 
 
 @pytest.mark.parametrize("window", [intentlab.Window(1), intentlab.Window(3), intentlab.Window(3, "future")])

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 from gymnasium.envs.classic_control import CartPoleEnv
+from toy_encoder import TOY
 
 import intentlab
 from intentlab import files
@@ -52,7 +53,9 @@ for name, space in (LARGE | {"Ragged-v0": spaces.Sequence(IMAGE), "Wide-v0": spa
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_actions_that_start_below_zero_train_evaluate_and_load_as_those_from_zero_do(tmp_path, algo):
     shifted, plain = (
-        intentlab.train(name, "a grey square", algo=algo, steps=1100, horizon=12, labels=64, out=tmp_path / name)
+        intentlab.train(
+            name, "a grey square", algo=algo, steps=1100, horizon=12, labels=64, seed=0, clip=TOY, out=tmp_path / name
+        )
         for name in ("FromMinusOne-v0", "FromZero-v0")
     )
     assert shifted.inferred.curve == plain.inferred.curve and shifted.true_return == plain.true_return
@@ -65,7 +68,7 @@ def test_actions_that_start_below_zero_train_evaluate_and_load_as_those_from_zer
 
 def test_an_audit_is_the_same_wherever_actions_start():
     shifted, plain = (
-        files.plain(intentlab.audit(name, "a grey square", episodes=4, segments=8)) | {"subject": ""}
+        files.plain(intentlab.audit(name, "a grey square", episodes=4, segments=8, clip=TOY)) | {"subject": ""}
         for name in ("FromMinusOne-v0", "FromZero-v0")
     )
     assert shifted == plain

@@ -25,3 +25,4 @@ class Toy:
 
 
 intentlab.register_encoder("toy", Toy)
+TOY = intentlab.load_encoder("toy")

@@ -53,7 +53,9 @@ class LongExposure(gym.Wrapper, gym.utils.RecordConstructorArgs):
     def scene(self) -> Array:
         """Return the mean scene of the exposure, and how far each of its numbers strayed, which shows as blur."""
         scenes = np.array(exposure_members(self._scenes))
-        return np.concatenate([scenes.mean(axis=0) - scenes[-1] + self._still(), 2 * scenes.std(axis=0)])
+        shares = np.full(len(scenes), 1 / len(scenes))  # NumPy's own mean and deviation take several times as long
+        strayed = scenes - shares.dot(scenes)
+        return np.concatenate([self._still() - strayed[-1], 2 * np.sqrt(shares.dot(strayed * strayed))])
 
 
 def exposure_steps(env: gym.Env) -> int:

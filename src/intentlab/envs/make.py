@@ -1,5 +1,6 @@
 """Environments by name, with or without termination."""
 
+from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
@@ -8,6 +9,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from intentlab.envs import names
 from intentlab.envs.exposure import LongExposure
+from intentlab.envs.lean_mujoco import LEAN_ENVS
 from intentlab.envs.outside_mujoco import OutsideMujocoScene, first_view
 from intentlab.envs.paper_mujoco import VIEWS, PaperMujocoScene
 from intentlab.envs.scenes import CartPoleScene, SceneWrapper
@@ -71,7 +73,7 @@ def _check(env: gym.Env, name: str, max_size: int) -> None:
         )
 
 
-def _make(name: str, horizon: int | None, scenery: bool, max_size: int) -> SceneWrapper:
+def _make(name: str, horizon: int | None, scenery: bool, max_size: int, lean: bool) -> SceneWrapper:
     if horizon is not None and horizon < 1:
         raise InputError(f"a horizon is at least 1 step, not {horizon}")
     name = names.canonical(name)
@@ -85,10 +87,13 @@ def _make(name: str, horizon: int | None, scenery: bool, max_size: int) -> Scene
         _check(probe, name, max_size)
         identifier, is_mujoco = probe.unwrapped.spec.id, isinstance(probe.unwrapped, MujocoEnv)  # type: ignore[union-attr]
         view = first_view(probe) if is_mujoco and name not in VIEWS else None
+    spec = gym.spec(identifier)
+    if lean and name in LEAN_ENVS:
+        spec = replace(spec, entry_point=LEAN_ENVS[name])
     if horizon is None:
-        env = gym.make(identifier, gym.spec(identifier).max_episode_steps or DEFAULT_TIME_LIMIT, **options)
+        env = gym.make(spec, spec.max_episode_steps or DEFAULT_TIME_LIMIT, **options)
     else:
-        env = FixedHorizon(gym.make(identifier, -1, **options), horizon, steps_on=is_mujoco)
+        env = FixedHorizon(gym.make(spec, -1, **options), horizon, steps_on=is_mujoco)
     if not (isinstance(env.observation_space, gym.spaces.Box) and len(env.observation_space.shape) == 1):
         env = gym.wrappers.FlattenObservation(env)
     if view:
@@ -100,7 +105,7 @@ def make_env(name: str, horizon: int | None = None, render_mode: str = "rgb_arra
     """Make one of the InfeRL paper's environments, or any Gymnasium id. With a `horizon`, episodes last that long."""
     if render_mode != "rgb_array":
         raise unknown("render_mode", str(render_mode), ["rgb_array"])
-    return _make(name, horizon, False, MAX_OBSERVATION_SIZE)
+    return _make(name, horizon, False, MAX_OBSERVATION_SIZE, lean=False)
 
 
 def make_state_env(
@@ -111,7 +116,7 @@ def make_state_env(
     `scenery` keeps the floor's pattern in the paper's environments, so that a video shows motion. `truth` names a
     reward to take the place of its own. Its pictures and scenes span `exposure` steps.
     """
-    env: gym.Env = _make(name, horizon, scenery, MAX_STATE_SIZE)
+    env: gym.Env = _make(name, horizon, scenery, MAX_STATE_SIZE, lean=True)
     if truth is not None:
         env = TrueReward(env, names.canonical(name), truth)
     if exposure > 1:

@@ -37,6 +37,7 @@ class PaperMujocoScene(MujocoScene):
         gym.utils.RecordConstructorArgs.__init__(self, name=name, scenery=scenery)
         super().__init__(env)
         self._view, self._scenery = VIEWS[name], scenery
+        self._first_part = int(self.unwrapped.model.body_geomnum[0])  # the world's own geoms come first
 
     def _make_camera(self) -> Camera:
         camera = Camera(self.unwrapped.model)
@@ -69,11 +70,12 @@ class PaperMujocoScene(MujocoScene):
 
     def scene_from_tripod(self) -> Array:
         """Return where the middle of each part is, for a camera that does not follow."""
-        return self.unwrapped.data.geom_xpos[self.unwrapped.model.geom_bodyid > 0].ravel()
+        return self.unwrapped.data.geom_xpos[self._first_part :].flatten()
 
     def scene(self) -> Array:
         """Return where the middle of each part is in the picture."""
-        parts = self.scene_from_tripod().reshape(-1, 3)
+        data = self.unwrapped.data
+        parts = data.geom_xpos[self._first_part :].copy()
         if self._view.follows:
-            parts = parts - self.unwrapped.data.subtree_com[1] * (1, 1, 0)
+            parts[:, :2] -= data.subtree_com[1, :2]
         return parts.ravel()

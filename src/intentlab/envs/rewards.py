@@ -32,7 +32,7 @@ class RewardStream:
     """Keeps each environment's window, which never reaches into another episode."""
 
     def __init__(self, extract: FeatureExtractor, scorers: Sequence[Scorer], window: Window, environments: int) -> None:
-        self._extract, self._scorers, self.window = extract, scorers, window
+        self.extract, self._scorers, self.window = extract, scorers, window
         self._recent: list[deque[Array]] = [deque(maxlen=window.pooled) for _ in range(environments)]
         self.scales, self.offsets = np.ones(len(scorers)), np.zeros(len(scorers))
 
@@ -49,8 +49,15 @@ class RewardStream:
         return self.scales[goal] * (self._scorers[goal].of_window(np.array(window)) - self.offsets[goal])
 
     def __call__(self, inputs: Sequence[Array], goals: Sequence[int], ended: Sequence[bool]) -> Array:
-        rewards = np.zeros(len(inputs))
-        for i, (recent, features) in enumerate(zip(self._recent, self._extract(inputs), strict=True)):
+        return self.pay(self.extract(inputs), goals, ended)
+
+    def pay(self, embeddings: Array, goals: Sequence[int], ended: Sequence[bool]) -> Array:
+        """Return each environment's reward for one step, from the embedding of its picture."""
+        if self.window.pooled == 1:
+            scores = np.array([scorer(embeddings) for scorer in self._scorers])
+            return ((scores.T - self.offsets) * self.scales)[np.arange(len(goals)), goals]
+        rewards = np.zeros(len(embeddings))
+        for i, (recent, features) in enumerate(zip(self._recent, embeddings, strict=True)):
             recent.append(features)
             if self.window.form == "future" and ended[i]:  # every step still owed is paid on the frames it has
                 rewards[i] = sum(self._reward(list(recent)[at:], goals[i]) for at in range(len(recent)))

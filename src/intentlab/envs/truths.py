@@ -1,7 +1,7 @@
 """Truths: true rewards that stand in for an environment's own, when prompts and policies are judged."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -48,10 +48,26 @@ class TrueReward(gym.Wrapper):
     def __init__(self, env: gym.Env, env_name: str, name: str) -> None:
         super().__init__(env)
         self._truth = BatchFunction(TRUTHS[name], "the truth")
+        self.deferred = False  # whether a vector environment pays the reward
         if (own := BEHAVIOUR_ENVS.get(name, env_name)) != env_name:
             raise InputError(f"the truth {name} is a behaviour in {own}, and not in {env_name}")
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, _, terminated, truncated, info = self.env.step(action)
-        (reward,) = self._truth(observation[None], np.reshape(action, (1, -1)), shape=(1,))
-        return observation, float(reward), terminated, truncated, info
+        self.latest = np.array(observation), np.ravel(action)
+        reward = 0.0 if self.deferred else float(self.pay_truth([self.latest])[0])
+        return observation, reward, terminated, truncated, info
+
+    def pay_truth(self, steps: Sequence[tuple[Array, Array]]) -> Array:
+        """Return the reward of each pair of an observation and the action that led to it."""
+        return self._truth(*map(np.array, zip(*steps, strict=True)), shape=(len(steps),))
+
+
+def defer_truths(envs: Sequence[gym.Env]) -> Callable[[], Array] | None:
+    """If the environments have a truth, stop each from calling it, and return a function that pays all their steps."""
+    if not envs[0].has_wrapper_attr("pay_truth"):
+        return None
+    wrappers = [env.get_wrapper_attr("pay_truth").__self__ for env in envs]
+    for wrapper in wrappers:
+        wrapper.deferred = True
+    return lambda: wrappers[0].pay_truth([wrapper.latest for wrapper in wrappers])

@@ -41,6 +41,6 @@ class VecInferredReward(VecEnvWrapper):
         if "reward_input" not in infos[0]:
             raise InputError("wrap each environment in intentlab.Witness, which keeps an episode's last frame")
         inputs, goals = [info.pop("reward_input") for info in infos], [info.get("goal", 0) for info in infos]
-        for info, true_reward in zip(infos, true_rewards, strict=True):
-            info["true_reward"] = float(true_reward)
+        for info, true_reward in zip(infos, true_rewards.tolist(), strict=True):
+            info["true_reward"] = true_reward
         return observations, self._stream(inputs, goals, dones.tolist()).astype(np.float32), dones, infos

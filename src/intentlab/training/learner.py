@@ -1,17 +1,18 @@
 """Training in stages. Between two, the surrogate is refitted and everything is checkpointed."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecMonitor, VecNormalize
 
-from intentlab import devices, files, progress
+from intentlab import cores, devices, progress
 from intentlab.arrays import Array
+from intentlab.envs.batch import EnvBatch
 from intentlab.envs.episodes import Episode, Policy, play, random_policy
 from intentlab.envs.make import make_state_env
 from intentlab.envs.rewards import RewardStream, exact_features
@@ -20,9 +21,9 @@ from intentlab.envs.wrappers import GoalConditioned, History, Witness, ZeroBased
 from intentlab.errors import InputError
 from intentlab.training.algorithms import ALGORITHMS
 from intentlab.training.algorithms.base import RlAlgorithm
+from intentlab.training.checkpoints import TrainingState
 from intentlab.training.evaluation import exact_return
 from intentlab.training.labels import Labels, Surrogate, first_labels, label, scene_units
-from intentlab.training.results import Fidelity
 from intentlab.training.scene_log import SceneLog
 from intentlab.training.spec import Run
 from intentlab.vision.prompts import CONSTANT_REWARD, Scorer, past_windows
@@ -79,31 +80,6 @@ class _Constant(VecEnvWrapper):
         return observations, np.full_like(true_rewards, self._reward), dones, infos
 
 
-@dataclass
-class TrainingState:
-    stages: int
-    curve: list[tuple[int, float, int]]  # steps so far, true return and length of each training episode
-    refits: list[Fidelity]
-    labels: Labels | None
-    model: dict[str, Array]
-    progress: list[tuple[int, float, float]] = field(default_factory=list)  # steps, true and inferred return
-
-    def save(self, path: Path, run: Run) -> None:
-        notes = [asdict(run), self.stages, self.curve, [asdict(refit) for refit in self.refits], self.progress]
-        labels = vars(self.labels) if self.labels else {}
-        files.write_arrays(path, self.model | labels | {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8)})
-
-    @staticmethod
-    def load(path: Path, run: Run) -> "TrainingState":
-        arrays = files.read_arrays(path)
-        saved_run, stages, curve, refits, *more = json.loads(arrays.pop("notes").tobytes())
-        if Run(**saved_run) != run:
-            raise InputError(f"{path} belongs to another run; delete it to start afresh")
-        labels = Labels(arrays.pop("scenes"), arrays.pop("embeddings")) if "scenes" in arrays else None
-        fidelities, progress = [Fidelity(**refit) for refit in refits], [tuple(p) for part in more for p in part]
-        return TrainingState(stages, list(map(tuple, curve)), fidelities, labels, arrays, progress)
-
-
 class Learner:
     def __init__(self, run: Run, clip: Encoder, first: Labels | None = None, progress_points: int = 0) -> None:
         """The policy is tried at the start and at `progress_points` evenly spaced times, for a curve."""
@@ -139,8 +115,13 @@ class Learner:
             return np.zeros_like(self._levels), np.full_like(self._signals, self.run.scale)
         return self._levels, self.run.scale / self._signals
 
+    def _by_surrogate(self, scenes: Sequence[Array]) -> Array:
+        """Return the embeddings that the latest surrogate predicts."""
+        assert self.surrogate is not None
+        return self.surrogate(scenes)
+
     def _stream(self, environments: int) -> RewardStream:
-        extract = self.surrogate or exact_features(self.clip)
+        extract = self._by_surrogate if self.surrogate else exact_features(self.clip)
         stream = RewardStream(extract, self.scorers, self.run.window, environments)
         stream.offsets, stream.scales = self._offsets_and_scales()
         return stream
@@ -189,23 +170,29 @@ class Learner:
             inferred = self._inferred_return(env, episodes) if self.run.reward == "inferred" else np.nan
         self.state.progress.append((steps, float(np.mean([episode.rewards.sum() for episode in episodes])), inferred))
 
-    def _learn(self, stage: int) -> RlAlgorithm:
+    def _start(self) -> RlAlgorithm:
+        """Build the environments and the algorithm, in the checkpoint's state if there is one."""
         run, state, kind = self.run, self.state.model, ALGORITHMS[self.run.algo]
-        monitored = VecMonitor(DummyVecEnv([self._single] * kind.environments))
+        monitored = VecMonitor(EnvBatch([self._single] * kind.environments))
         logged = kind.replay_steps + run.window.pooled - 1  # the oldest reward needs the rest of its window
-        log = SceneLog(monitored, logged, state) if self.surrogate and kind.replay_steps else None
-        venv = self._rewarded(log or monitored)
-        normaliser = VecNormalize(venv, norm_obs=False) if kind.normalises(run.env) else None
-        algorithm = kind(run, normaliser or venv, run.seeds(LEARNING + stage, 1)[0])
-        model = algorithm.model
-        if state:
-            algorithm.restore(state)
-        else:
+        self._log = SceneLog(monitored, logged, state) if self.surrogate and kind.replay_steps else None
+        venv = self._rewarded(self._log or monitored)
+        self._normaliser = VecNormalize(venv, norm_obs=False) if kind.normalises(run.env) else None
+        algorithm = kind(run, self._normaliser or venv, run.seeds(LEARNING, 1)[0])
+        if not state:
             algorithm.standardise(*self._input_scaling())
-        if log:
-            algorithm.relabel(log.rewards(self._stream(venv.num_envs)))
-        if normaliser and state:
-            normaliser.ret_rms.mean, normaliser.ret_rms.var, normaliser.ret_rms.count = state["returns"]
+            return algorithm
+        algorithm.restore(state)
+        if self._normaliser:
+            returns = self._normaliser.ret_rms
+            returns.mean, returns.var, returns.count = state["returns"]
+        return algorithm
+
+    def _learn(self, algorithm: RlAlgorithm, stage: int) -> None:
+        run, model = self.run, algorithm.model
+        algorithm.restart(run.seeds(LEARNING + stage, 1)[0])
+        if self._log:
+            algorithm.relabel(self._log.rewards(self._stream(algorithm.environments)))
 
         def record(variables: dict[str, Any], _: dict[str, Any]) -> bool:
             ended = [info["episode"] for info in variables["infos"] if "episode" in info]
@@ -216,12 +203,12 @@ class Learner:
 
         remaining = round(STAGE_ENDS[stage] * run.steps) - model.num_timesteps
         model.learn(max(remaining, 0), callback=record, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-        venv.close()
-        self.state.model = algorithm.snapshot() | (log.snapshot() if log else {})
-        if normaliser:
-            returns = normaliser.ret_rms
+        if not all(weights.isfinite().all() for weights in model.policy.parameters()):
+            raise InputError(f"training diverged; see that the observations and rewards of {run.env} are finite")
+        self.state.model = algorithm.snapshot() | (self._log.snapshot() if self._log else {})
+        if self._normaliser:
+            returns = self._normaliser.ret_rms
             self.state.model["returns"] = np.array([returns.mean, returns.var, returns.count])
-        return algorithm
 
     def _refit(self, algorithm: RlAlgorithm, stage: int) -> None:
         """Label frames that the policy reaches, with and without exploration, until the surrogate is good on them."""
@@ -250,16 +237,16 @@ class Learner:
                 raise InputError(f"{checkpoint} holds other scenes than {self.run.env} has; delete it to start afresh")
         if self.run.is_scored and self.run.scoring == "surrogate":
             self.surrogate = self._fit()
-        for stage in progress.shown(
-            range(self.state.stages, len(STAGE_ENDS)), f"training on the {self.run.reward} reward"
-        ):
-            algorithm = self._learn(stage)
-            if stage + 1 < len(STAGE_ENDS):
-                if self.surrogate:
-                    self._refit(algorithm, stage)
-                self.state.stages = stage + 1
-                if checkpoint:
-                    self.state.save(checkpoint, self.run)
+        algorithm, stages = self._start(), range(self.state.stages, len(STAGE_ENDS))
+        with closing(cast(VecEnv, algorithm.model.env)), cores.one_blas_thread():
+            for stage in progress.shown(stages, f"training on the {self.run.reward} reward"):
+                self._learn(algorithm, stage)
+                if stage + 1 < len(STAGE_ENDS):
+                    if self.surrogate:
+                        self._refit(algorithm, stage)
+                    self.state.stages = stage + 1
+                    if checkpoint:
+                        self.state.save(checkpoint, self.run)
         if self._progress_points:
             self._watch(algorithm.model.policy, algorithm.model.num_timesteps)
         return algorithm.model.policy

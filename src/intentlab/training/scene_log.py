@@ -10,6 +10,7 @@ from intentlab.arrays import Array
 from intentlab.envs.rewards import RewardStream
 
 FIELDS = ("log/scenes", "log/goals", "log/ended", "log/after_reset")
+BATCH = 32  # steps whose scenes go through the surrogate together
 
 
 class SceneLog(VecEnvWrapper):
@@ -33,11 +34,14 @@ class SceneLog(VecEnvWrapper):
 
     def rewards(self, stream: RewardStream) -> Array:
         """Return what `stream` pays for the recorded steps (steps, environments), oldest first."""
-        paid = np.empty((len(self._steps), self.num_envs))
-        for step, (scenes, goals, ended, after_reset) in enumerate(self._steps):
+        paid, steps = np.empty((len(self._steps), self.num_envs)), list(self._steps)
+        for step, (_, goals, ended, after_reset) in enumerate(steps):
+            if step % BATCH == 0:
+                scenes = np.concatenate([recorded[0] for recorded in steps[step : step + BATCH]])
+                embeddings = iter(np.split(stream.extract(list(scenes)), len(scenes) // self.num_envs))
             if after_reset:
                 stream.reset()
-            paid[step] = stream(scenes, goals, ended)
+            paid[step] = stream.pay(next(embeddings), goals, ended)
         return paid
 
     def snapshot(self) -> dict[str, Array]:

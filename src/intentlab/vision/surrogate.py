@@ -20,14 +20,21 @@ class Kernel:
     ridge: float
 
     def __call__(self, a: Array, b: Array) -> Array:
-        scaled = _distances(a / self.length, b / self.length)
-        return (1 + scaled) * np.exp(-scaled)
+        return _matern(_distances(a / self.length, b / self.length))
 
 
-def _distances(a: Array, b: Array) -> Array:
+def _matern(distances: Array) -> Array:
+    return (1 + distances) * np.exp(-distances)
+
+
+def _squared_lengths(rows: Array) -> Array:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def _distances(a: Array, b: Array, b_squared: Array | None = None) -> Array:
     squares = (-2 * a) @ b.T
-    squares += np.einsum("ij,ij->i", a, a)[:, None]
-    squares += np.einsum("ij,ij->i", b, b)
+    squares += _squared_lengths(a)[:, None]
+    squares += _squared_lengths(b) if b_squared is None else b_squared
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
@@ -48,13 +55,15 @@ class KernelRidge:
 
     def __init__(self, inputs: Array, targets: Array, kernel: Kernel, precision: type = np.float64) -> None:
         self._kernel, self._mean = kernel, targets.mean(axis=0)
-        self._inputs: Array = inputs.astype(precision)
+        self._inputs: Array = inputs.astype(precision) / kernel.length
+        self._squared = _squared_lengths(self._inputs)
         gram = kernel(inputs, inputs) + kernel.ridge * np.eye(len(inputs))
         self._weights: Array = np.linalg.solve(gram, targets - self._mean).astype(precision)
 
     def __call__(self, inputs: Array) -> Array:
         chunks = (inputs[at : at + CHUNK].astype(self._inputs.dtype) for at in range(0, len(inputs), CHUNK))
-        return np.concatenate([self._kernel(chunk, self._inputs) @ self._weights for chunk in chunks]) + self._mean
+        distances = (_distances(chunk / self._kernel.length, self._inputs, self._squared) for chunk in chunks)
+        return np.concatenate([_matern(one) @ self._weights for one in distances]) + self._mean
 
 
 def spread_out(points: Array, count: int) -> Array:

@@ -8,28 +8,14 @@ import gymnasium as gym
 import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecEnv
 
 from intentlab.arrays import Array
 from intentlab.envs.names import ICONS
+from intentlab.training.algorithms.standardise import Standardise
 from intentlab.training.spec import Run
-
-
-class Standardise(BaseFeaturesExtractor):
-    """Scales observations by fixed statistics, which are thereby saved with the policy."""
-
-    mean: torch.Tensor
-    deviation: torch.Tensor
-
-    def __init__(self, observation_space: gym.spaces.Box) -> None:
-        super().__init__(observation_space, observation_space.shape[0])
-        self.register_buffer("mean", torch.zeros(self.features_dim))
-        self.register_buffer("deviation", torch.ones(self.features_dim))
-
-    def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        return (observations - self.mean) / self.deviation
 
 
 def is_pendulum(env_name: str) -> bool:
@@ -46,13 +32,14 @@ class RlAlgorithm(ABC):
     environments: ClassVar[int]  # how many are stepped side by side
     max_inputs: ClassVar[int]  # the most numbers in an observation with its history, to bound the buffer's memory
     replay_steps: ClassVar[int] = 0  # for how many steps of each environment a reward is kept and learnt from again
-    policy_class: ClassVar[type[BasePolicy]]
+    policy_class: ClassVar[type[BasePolicy]]  # the library's own, as which a saved policy is loaded
     policy_settings: ClassVar[dict[str, Any]]
     model: BaseAlgorithm
 
     def __init__(self, run: Run, venv: VecEnv, seed: int) -> None:
         self._run = run
-        self.model = self._build(env=venv, policy=self.policy_class, seed=seed, device="cpu")
+        self.model = self._build(env=venv, seed=seed, device="cpu")
+        self.model.set_logger(Logger(None, []))  # its own would leave a temporary folder at every call of `learn`
 
     @abstractmethod
     def _build(self, **common: Any) -> BaseAlgorithm: ...
@@ -72,9 +59,15 @@ class RlAlgorithm(ABC):
 
         def value(_: float) -> float:  # the progress that is passed in starts afresh in each stage
             steps = self.model.num_timesteps if hasattr(self, "model") else 0
-            return float(np.interp(steps, [0, share * self._run.steps], [first, last]))
+            return first + (last - first) * min(steps / (share * self._run.steps), 1)
 
         return value
+
+    def restart(self, seed: int) -> None:
+        """Seed the algorithm and start new episodes, so that a stage goes the same way after a checkpoint."""
+        assert self.model.env is not None
+        self.model.set_env(self.model.env, force_reset=True)
+        self.model.set_random_seed(seed)
 
     def explore(self, observation: Array) -> Array:
         """Return an action with the noise that training adds. A DQN's own policy object would add none."""
@@ -105,7 +98,7 @@ class RlAlgorithm(ABC):
     def restore(self, state: dict[str, Array]) -> None:
         self.model.policy.load_state_dict(_under("policy/", state))
         for kind, optimiser in self._optimisers().items():
-            fresh = optimiser.state_dict()
-            moments = {index: _under(f"{kind}/{index}/", state) for index in fresh["param_groups"][0]["params"]}
-            optimiser.load_state_dict(fresh | {"state": {i: m for i, m in moments.items() if m}})
+            indices = {int(key.split("/")[1]) for key in state if key.startswith(f"{kind}/")}
+            moments = {index: _under(f"{kind}/{index}/", state) for index in indices}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         self.model.num_timesteps = int(state["steps"][0])

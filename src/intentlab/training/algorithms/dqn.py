@@ -8,8 +8,10 @@ from stable_baselines3.dqn.policies import DQNPolicy
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.training.algorithms.base import Standardise
+from intentlab.training.algorithms.q_network import NumpyDqnPolicy
 from intentlab.training.algorithms.replay import ReplayingAlgorithm
+from intentlab.training.algorithms.standardise import Standardise
+from intentlab.training.mlp import FlatAdam
 
 
 class Dqn(ReplayingAlgorithm):
@@ -19,11 +21,7 @@ class Dqn(ReplayingAlgorithm):
     """
 
     policy_class = DQNPolicy
-    policy_settings: ClassVar[dict[str, Any]] = {
-        "features_extractor_class": Standardise,
-        "net_arch": [256, 256],
-        "optimizer_kwargs": {"fused": True},
-    }
+    policy_settings: ClassVar[dict[str, Any]] = {"features_extractor_class": Standardise, "net_arch": [256, 256]}
     model: DQN
 
     @classmethod
@@ -33,6 +31,7 @@ class Dqn(ReplayingAlgorithm):
 
     def _build(self, **common: Any) -> DQN:
         model = DQN(
+            NumpyDqnPolicy,
             learning_rate=self._schedule(2.3e-3, 0),
             gamma=self._run.discount or 0.99,
             batch_size=128,
@@ -41,7 +40,7 @@ class Dqn(ReplayingAlgorithm):
             target_update_interval=10,
             train_freq=256 // self.environments,
             gradient_steps=48,
-            policy_kwargs=dict(self.policy_settings),
+            policy_kwargs=self.policy_settings | {"optimizer_class": FlatAdam},
             **common,
         )
         model.exploration_schedule = self._schedule(1.0, 0.04, share=0.16)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from stable_baselines3 import PPO
-
 from intentlab.training.algorithms.ppo import Ppo
 
 
@@ -14,12 +12,5 @@ class AnnealedPpo(Ppo):
     def normalises(cls, env_name: str) -> bool:
         return True
 
-    def _build(self, **common: Any) -> PPO:
-        return PPO(
-            n_steps=128,
-            batch_size=256,
-            gamma=self._run.discount or 0.99,
-            learning_rate=self._schedule(2e-3, 0),
-            policy_kwargs=dict(self.policy_settings),
-            **common,
-        )
+    def _hyperparameters(self) -> dict[str, Any]:
+        return {"n_steps": 128, "gamma": self._run.discount or 0.99, "learning_rate": self._schedule(2e-3, 0)}

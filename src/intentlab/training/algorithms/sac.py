@@ -9,8 +9,8 @@ from stable_baselines3.sac.policies import SACPolicy
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.training.algorithms.base import Standardise
 from intentlab.training.algorithms.replay import ReplayingAlgorithm
+from intentlab.training.algorithms.standardise import Standardise
 
 
 class Sac(ReplayingAlgorithm):
@@ -31,6 +31,7 @@ class Sac(ReplayingAlgorithm):
 
     def _build(self, **common: Any) -> SAC:
         return SAC(
+            self.policy_class,
             learning_rate=2e-3,
             buffer_size=self.replay_steps * self.environments,
             learning_starts=1000,
