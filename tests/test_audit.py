@@ -9,7 +9,7 @@ import intentlab
 from intentlab import files
 from intentlab.auditing.audit import audit_prompts, score_prompts
 from intentlab.auditing.collect import gather
-from intentlab.auditing.evidence import Footage
+from intentlab.auditing.evidence import EncodedTrajectories
 from intentlab.auditing.markov import markov_gap
 from intentlab.auditing.monotonicity import Monotonicity, monotonicity
 from intentlab.auditing.ranking import judge_prompts
@@ -68,9 +68,11 @@ def test_the_halves_are_disjoint_and_whole(truths):
 
 def test_the_markov_gap_of_a_mean_of_independent_frames():
     single = np.random.default_rng(0).normal(size=4000)
-    footage = Footage(np.zeros((4000, 1)), np.full(40, 100), np.zeros(40))
-    assert markov_gap(footage, single, single) == pytest.approx(0, abs=1e-9)
-    assert markov_gap(footage, single, np.convolve(single, np.ones(4) / 4)[:4000]) == pytest.approx(3 / 4, abs=0.04)
+    trajectories = EncodedTrajectories(np.zeros((4000, 1)), np.full(40, 100), np.zeros(40))
+    assert markov_gap(trajectories, single, single) == pytest.approx(0, abs=1e-9)
+    assert markov_gap(trajectories, single, np.convolve(single, np.ones(4) / 4)[:4000]) == pytest.approx(
+        3 / 4, abs=0.04
+    )
 
 
 @pytest.fixture(scope="module")

@@ -18,6 +18,7 @@ from intentlab.analysis.intervals import Estimate
 from intentlab.analysis.runs import Runs
 from intentlab.analysis.training_claims import judge_training
 from intentlab.settings.frames import Window
+from intentlab.settings.rewards import Objective, Reward
 
 STATUSES = ("holds", "fails", "inconclusive")
 FIRE = {"env": "CartPole-FireWater", "prompt": "a cart under the fire, far from the water"}
@@ -125,6 +126,12 @@ def conditioned(seeds, position):
     ]
 
 
+def conditioned_on_found(seeds, position):
+    found = (Reward((Objective("a flame"),)),)
+    (results,) = conditioned(seeds, position)
+    return [[(replace(one, run=replace(one.run, prompts=found)), folder) for one, folder in results]]
+
+
 def predicts(seeds, returns):
     return [trained(seeds, prompt=f"{at}", horizon=200, measured={"true_return": r}) for at, r in enumerate(returns)]
 
@@ -140,13 +147,14 @@ TRAINING = {
     ant_spins: (5, -3, 0.1, 1.015),
     markov: (20, (200, 10), (10, 200), (100, 100)),
     conditioned: (5, -1.0, 1.1, 1.508),
+    conditioned_on_found: (5, -1.0, 1.1, 1.508),
     predicts: (3, RISING, RISING[::-1], abs(RISING - 64)),
 }
 
 
 def judged(study, seeds, figure, marked=False):
     runs = [run for group in study(seeds, figure) for run in group]
-    runs += trained(seeds, reward="constant") * (study in (ppo_faster, conditioned))
+    runs += trained(seeds, reward="constant") * (study in (ppo_faster, conditioned, conditioned_on_found))
     runs[0] = replace(runs[0][0], measures_prompt=not marked), runs[0][1]
     audit = made_up.audit("CartPole", {f"{at}": at / 20 for at in range(12)})
     return judge_training(Runs(runs), [audit])[study.__name__]
@@ -165,6 +173,12 @@ def test_one_seed_or_one_marked_run_decides_nothing(study):
         marked, lone = judged(study, seeds, figure, marked=True), judged(study, 1, figure)
         assert marked.status == lone.status == "inconclusive"
         assert "† not a measure of the prompt in 1 of" in marked.ours and "one seed" in lone.ours
+
+
+def test_the_two_kinds_of_conditioned_policy_make_a_claim_each():
+    for study in (conditioned, conditioned_on_found):
+        runs = Runs([*study(5, -1.0)[0], *trained(5, reward="constant")])
+        assert [name for name in judge_training(runs, []) if "conditioned" in name] == [study.__name__]
 
 
 def test_every_claim_has_a_test_above():

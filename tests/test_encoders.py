@@ -39,7 +39,7 @@ def tiny(tmp_path):
 
 def test_a_copy_of_a_release_runs_with_that_releases_activation(clip):
     copy = weights.locate(DEFAULT_MODEL).path()
-    assert weights.locate(f"ViT-B-32/openai:{copy}") == weights.Source(
+    assert weights.locate(f"ViT-B-32/openai:{copy}") == weights.ModelSource(
         "ViT-B-32", weights.locate(DEFAULT_MODEL).options, copy
     )
     np.testing.assert_allclose(intentlab.Clip(f"ViT-B-32/{copy}").frames([FRAME]), clip.frames([FRAME]), atol=1e-6)

@@ -105,10 +105,10 @@ def test_an_unclear_file_names_the_cause(cli, tmp_path, saved, message):
 
 
 def test_text_stays_text_in_every_format():
-    table = Table("t", "", "", ["text", "number"], [[HOSTILE, -1.5], ["-2+3", "-0.30 (-0.50 to -0.10)"]])
+    table = Table("t", "", "", ["text", "number"], [[HOSTILE, -1.5], ["-2+3", "-0.30 [-0.50, -0.10]"]])
     assert list(csv.reader(io.StringIO(as_csv(table))))[1:] == [
         ["'" + HOSTILE, "-1.50"],
-        ["'-2+3", "-0.30 (-0.50 to -0.10)"],
+        ["'-2+3", "-0.30 [-0.50, -0.10]"],
     ]
     assert r"\<script\>" in as_markdown(table) and r"x \| 猫" in as_markdown(table)
     assert r"\textbackslash{}input\{a\} \$(touch" in as_latex(table)

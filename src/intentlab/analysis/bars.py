@@ -30,4 +30,8 @@ BARS = {
         f"Over seeds, the cart stands more than {training_claims.ELSEWHERE} m from where it does for some prompt that "
         "it was trained on."
     ),
+    "conditioned_on_found": (
+        f"Over seeds, the cart stands more than {training_claims.ELSEWHERE} m from where it does for some reward that "
+        "it was trained on."
+    ),
 }

@@ -90,6 +90,9 @@ CLAIMS = {
     "predicts": Claim("InfeRL", "Monotonicity predicts what training reaches", "stated, not measured"),
     "markov": Claim("InfeRL", "A reward that is not Markov hurts DQN more than PPO", "stated, not isolated"),
     "conditioned": Claim("InfeRL", "A policy conditioned on the goal follows a new prompt", "stated, not measured"),
+    "conditioned_on_found": Claim(
+        "InfeRL", "A policy conditioned on rewards that were found by search follows a new one", "not tried"
+    ),
 }
 
 

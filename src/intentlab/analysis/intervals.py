@@ -32,7 +32,7 @@ class Estimate:
             return "undefined"
         for places in range(digits, digits + 5):
             if round(self.low, places) < round(self.high, places):
-                return f"{self.mean:z.{places}f} ({self.low:z.{places}f} to {self.high:z.{places}f})"
+                return f"{self.mean:z.{places}f} [{self.low:z.{places}f}, {self.high:z.{places}f}]"
         return f"{self.mean:z.{digits}f}"
 
 

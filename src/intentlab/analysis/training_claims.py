@@ -12,6 +12,7 @@ from intentlab.arrays import Array
 from intentlab.auditing.ranking import Audit, PromptAudit
 from intentlab.envs.behaviours import IN_PLACE, SPINNING
 from intentlab.envs.names import ICONS
+from intentlab.settings.rewards import Prompt, Reward
 
 MATCHING = 0.9  # of the return that the true reward trains to
 BACKWARD, ELSEWHERE = -0.2, 0.5  # metres a second, and metres
@@ -140,9 +141,10 @@ def markov(runs: Runs) -> Ruling | None:
     return None
 
 
-def conditioned(runs: Runs) -> Ruling | None:
+def _follows_new_goal(runs: Runs, kind: type) -> Ruling | None:
     """A policy that reads its goal at all puts the cart somewhere else for the new one than for an opposed one."""
-    new = next((group for group in runs.inferred if not group.trained_on and ICONS.get(group.run.env)), None)
+    tried = (group for group in runs.inferred if not group.trained_on and ICONS.get(group.run.env))
+    new = next((group for group in tried if isinstance(group.run.prompts[0], kind)), None)
     if new is None:
         return None
     trained = [group for group in runs.inferred if group.trained_on and group.run == new.run]
@@ -151,6 +153,16 @@ def conditioned(runs: Runs) -> Ruling | None:
     ours, *places = (group.estimate("position").shown() for group in (new, *trained))
     told = f"The cart stands at {ours} m for the new prompt, and for the trained ones at {'; '.join(places)}"
     return _ruling(negated(stays), told, [new])
+
+
+def conditioned(runs: Runs) -> Ruling | None:
+    """Judge a policy that was trained on plain sentences, as in the paper."""
+    return _follows_new_goal(runs, Prompt)
+
+
+def conditioned_on_found(runs: Runs) -> Ruling | None:
+    """Judge a policy that was trained on rewards from `find`."""
+    return _follows_new_goal(runs, Reward)
 
 
 def audited(runs: Runs, audits: Sequence[Audit]) -> list[tuple[Group, PromptAudit]]:
@@ -178,7 +190,17 @@ def predicts(points: Sequence[tuple[Group, PromptAudit]]) -> Ruling | None:
     return _ruling(within(theirs, 0), told, [group for group, _ in points])
 
 
-RULES = (matches_true, ppo_faster, icons, walker_longer, walker_backward, ant_spins, markov, conditioned)
+RULES = (
+    matches_true,
+    ppo_faster,
+    icons,
+    walker_longer,
+    walker_backward,
+    ant_spins,
+    markov,
+    conditioned,
+    conditioned_on_found,
+)
 
 
 def judge_training(runs: Runs, audits: Sequence[Audit]) -> dict[str, Ruling]:

@@ -35,7 +35,10 @@ from intentlab.vision.views import viewed
 def _gathered(
     env: str, encoder: Encoder, amount: Collection, window: Window, view: View, truth: str | None, code: str
 ) -> Evidence:
-    """`code` is only there so that evidence is gathered again when a plug-in's environment or truth changes."""
+    """Collect and encode an audit's episodes once.
+
+    `code` is part of the cache's key, so that this is done again when a plug-in's environment or truth changes.
+    """
     return collect.gather(env, viewed(encoder, view), amount, window, truth)
 
 
@@ -56,7 +59,9 @@ def audit(
     clip: str | Encoder | None = None,
     out: str | Path | None = None,
 ) -> Audit:
-    """`subject` is an environment, a body with a task as its `truth`, or a folder of videos.
+    """Test whether each prompt ranks behaviour as the truth does, and better than unrelated sentences do.
+
+    `subject` is an environment, a body with a task as its `truth`, or a folder of videos.
 
     Of each video, `frames` are scored. `compare` says whether its return counts per frame or in total. Videos with no
     table of `returns` are audited on whether the score rises with time.

@@ -53,7 +53,7 @@ class Trained(Teaching):
 
 
 def _folder(out: str | Path | None, asked: Any) -> Path:
-    """A folder that this same call left unfinished is taken up again."""
+    """Return the folder to train in. One that this same call left unfinished is taken up again."""
 
     def resumable(folder: Path) -> bool:
         if not (folder / UNFINISHED).is_file() or files.read_json(folder / UNFINISHED) != asked:
@@ -68,7 +68,7 @@ def _folder(out: str | Path | None, asked: Any) -> Path:
 
 
 def _train_once(run: Run, encoder: Encoder, folder: Path, first: Labels | None) -> Training:
-    """A run that an interrupted call had finished is read back."""
+    """Train a run, or read its result back if an interrupted call had finished it."""
     if not (folder / RESULT).is_file():
         files.write_json(folder / RESULT, train_run(run, encoder, folder, first, folder / CHECKPOINT, PROGRESS_POINTS))
     (folder / CHECKPOINT).unlink(missing_ok=True)

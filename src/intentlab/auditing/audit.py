@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from intentlab.arrays import Array
-from intentlab.auditing.evidence import Evidence, Footage
+from intentlab.auditing.evidence import EncodedTrajectories, Evidence
 from intentlab.auditing.markov import markov_gap
 from intentlab.auditing.ranking import Audit, judge_prompts
 from intentlab.auditing.scores import EXTREMES, UNRELATED, PromptScores, ScoredPrompt, extreme_path, write_strip
@@ -26,16 +26,19 @@ Score = Callable[[Array], Array]  # unit embeddings (n, d) to rewards (n,)
 Scoring = Callable[[Encoder, Prompt | Reward], Score]
 
 
-def _table(footage: Footage, rewards: dict[str, Array]) -> pd.DataFrame:
-    """A row for each trajectory, with the sum of each of the rewards that are given for its frames."""
-    sums = footage.returns(np.column_stack(list(rewards.values()))).T
-    table = pd.DataFrame({"true": footage.truths, **dict(zip(rewards, sums, strict=True))}, dtype=np.float64)
-    table.insert(0, "length", footage.lengths if footage.steps is None else footage.steps)
+def _table(trajectories: EncodedTrajectories, rewards: dict[str, Array]) -> pd.DataFrame:
+    """Return a row for each trajectory, with the sum of each of the rewards that are given for its frames."""
+    sums = trajectories.returns(np.column_stack(list(rewards.values()))).T
+    table = pd.DataFrame({"true": trajectories.truths, **dict(zip(rewards, sums, strict=True))}, dtype=np.float64)
+    table.insert(0, "length", trajectories.lengths if trajectories.steps is None else trajectories.steps)
     return table
 
 
 def extremes(rewards: Array, segment_length: int) -> dict[str, Any]:
-    """The frames with the highest and lowest rewards, but one from a segment, or they would all be neighbours."""
+    """Return the frames with the highest and lowest rewards.
+
+    A segment gives only one, or they would all be neighbours.
+    """
     ascending, found = np.argsort(rewards, kind="stable"), {}
     for end, order in zip(EXTREMES, (ascending[::-1], ascending), strict=True):
         found[end] = order[np.sort(np.unique(order // segment_length, return_index=True)[1])][:EXTREME_FRAMES].tolist()

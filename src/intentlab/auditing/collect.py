@@ -8,7 +8,7 @@ import numpy as np
 
 from intentlab import progress
 from intentlab.arrays import Array
-from intentlab.auditing.evidence import Evidence, Footage, graded
+from intentlab.auditing.evidence import EncodedTrajectories, Evidence, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
 from intentlab.envs.exploring import linear_policy
 from intentlab.envs.make import make_state_env
@@ -36,7 +36,7 @@ class Trajectories:
         return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, self.counted, strict=True)])
 
     def environment(self, name: str) -> gym.Env:
-        """The environment that replays them."""
+        """Return the environment that replays them."""
         return make_state_env(name, self.horizon, exposure=self.exposure)
 
     def encode(self, env_name: str, clip: Encoder) -> Array:
@@ -44,10 +44,10 @@ class Trajectories:
             pictures = frames_at(env, self.episodes, self.rows)
             return clip.frames(next(pictures) for _ in progress.shown(self.rows, "encoding frames"))
 
-    def footage(self, embeddings: Array) -> Footage:
+    def encoded(self, embeddings: Array) -> EncodedTrajectories:
         truths = [e.rewards[-count:].sum() for e, count in zip(self.episodes, self.counted, strict=True)]
         scenes = np.concatenate([episode.scenes for episode in self.episodes])[self.rows]
-        return Footage(embeddings, self.counted, np.array(truths), scenes)
+        return EncodedTrajectories(embeddings, self.counted, np.array(truths), scenes)
 
     def as_arrays(self) -> dict[str, Array]:
         arrays = {name: np.concatenate([getattr(e, name) for e in self.episodes]) for name in PER_STEP}
@@ -64,7 +64,7 @@ class Trajectories:
 
 
 def random_episodes(env_name: str, amount: Collection, truth: str | None = None, exposure: int = 1) -> Trajectories:
-    """The paper's protocol: a random policy, until failure."""
+    """Play a random policy until it fails, as the paper does."""
     seeds = np.random.default_rng([amount.seed, 0]).integers(2**31, size=amount.episodes).tolist()
     with closing(make_state_env(env_name, truth=truth, exposure=exposure)) as env:
         episodes = [play(env, random_policy(env, seed), seed, amount.max_steps) for seed in seeds]
@@ -72,7 +72,10 @@ def random_episodes(env_name: str, amount: Collection, truth: str | None = None,
 
 
 def find_teacher(env_name: str, truth: str | None, rounds: int, random: np.random.Generator) -> Array:
-    """A linear policy from the cross-entropy method on the true reward. It supplies the good end of the range."""
+    """Return a linear policy from the cross-entropy method on the true reward.
+
+    It supplies the good end of the range.
+    """
     with closing(make_state_env(env_name, truth=truth)) as env:
         mean = np.zeros((gym.spaces.flatdim(env.action_space), gym.spaces.flatdim(env.observation_space)))
         spread = np.full_like(mean, 4 / mean.size**0.75)
@@ -86,13 +89,13 @@ def find_teacher(env_name: str, truth: str | None, rounds: int, random: np.rando
 
 
 def erratic_teacher(env: gym.Env, teacher: Array, seed: int, random: np.random.Generator) -> Policy:
-    """The teacher, with a share of random actions that is drawn from none to all."""
+    """Return the teacher's policy with a share of random actions, which is drawn anywhere from none to all."""
     good, bad, lapses = linear_policy(env, teacher), random_policy(env, seed), random.uniform(-0.2, 1.2)
     return lambda seen: bad(seen) if random.random() < lapses else good(seen)
 
 
 def graded_segments(env_name: str, amount: Collection, truth: str | None = None, exposure: int = 1) -> Trajectories:
-    """Segments of one length, each from its own episode, from the worst behaviour to the best."""
+    """Collect segments of one length, each from its own episode, from the worst behaviour to the best."""
     random, length = np.random.default_rng([amount.seed, 1]), amount.segment_length
     teacher, horizon = find_teacher(env_name, truth, amount.teacher_rounds, random), SEGMENT_HORIZON + length
     with closing(make_state_env(env_name, horizon, truth=truth, exposure=exposure)) as env:
@@ -104,12 +107,14 @@ def graded_segments(env_name: str, amount: Collection, truth: str | None = None,
     return Trajectories([candidates[i] for i in chosen], np.full(len(chosen), length), horizon, exposure)
 
 
-def evidence(env_name: str, published: Footage, segments: Trajectories, segment_embeddings: Array) -> Evidence:
+def evidence(
+    env_name: str, published: EncodedTrajectories, segments: Trajectories, segment_embeddings: Array
+) -> Evidence:
     def frame(row: int) -> Array:
         with closing(segments.environment(env_name)) as env:
             return next(frames_at(env, segments.episodes, segments.rows[[row]]))
 
-    return Evidence(env_name, published, segments.footage(segment_embeddings), frame, segments.exposure)
+    return Evidence(env_name, published, segments.encoded(segment_embeddings), frame, segments.exposure)
 
 
 def gather(
@@ -118,5 +123,5 @@ def gather(
     window = window or Window()
     amount = replace(amount, segment_length=max(amount.segment_length, window.pooled))
     episodes, segments = (one(env_name, amount, truth, window.exposed) for one in (random_episodes, graded_segments))
-    published = episodes.footage(episodes.encode(env_name, clip))
+    published = episodes.encoded(episodes.encode(env_name, clip))
     return evidence(env_name, published, segments, segments.encode(env_name, clip))

@@ -13,8 +13,8 @@ from intentlab.vision.views import in_view
 
 
 @dataclass(frozen=True)
-class Footage:
-    """Trajectories, end to end, with the true score of each."""
+class EncodedTrajectories:
+    """The embeddings of several trajectories' frames, one trajectory after another, with the true score of each."""
 
     embeddings: Array  # (frames, d)
     lengths: Array  # (trajectories,)
@@ -26,33 +26,35 @@ class Footage:
     steps: Array | None = None
 
     def windows(self, encoder: Encoder, size: int) -> Array:
-        """The embedding of the window that ends at each frame."""
+        """Return the embedding of the window that ends at each frame."""
         if self.samples is not None:
             return np.array([pooled(encoder, window[-size:]) for window in self.samples], np.float64)
         trajectories = np.split(self.embeddings, self.lengths.cumsum()[:-1])
         return np.concatenate([past_windows(encoder, embeddings, size) for embeddings in trajectories])
 
     def returns(self, rewards: Array) -> Array:
-        """Each trajectory's sum (trajectories, prompts) of its frames' rewards (frames, prompts)."""
+        """Return each trajectory's sum (trajectories, prompts) of its frames' rewards (frames, prompts)."""
         sums = np.array([part.sum(axis=0) for part in np.split(rewards, self.lengths.cumsum()[:-1])])
         return sums if self.steps is None else sums * (self.steps / self.lengths)[:, None]
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """All that an audit's two metrics are computed from."""
+
     subject: str
-    published: Footage  # whole episodes, as long as they happened to last
-    controlled: Footage  # segments of one length
+    published: EncodedTrajectories  # whole episodes, as long as they happened to last
+    controlled: EncodedTrajectories  # segments of one length
     frame: Callable[[int], Array]  # the picture behind a row of `controlled`
     exposure: int = 1  # how many steps each picture spans
 
     def seen_in(self, view: View) -> "Evidence":
-        """The same, with pictures that show what the encoder saw."""
+        """Return the same evidence, with pictures that show only what the encoder saw."""
         return replace(self, frame=lambda row: in_view(self.frame(row), view))
 
 
 def graded(truths: Array, count: int, random: np.random.Generator) -> Array:
-    """Indices of `count` distinct items whose truths run from the worst to the best, with more at the two ends."""
+    """Return the indices of `count` items whose truths run from the worst to the best, with more at the two ends."""
     worst, best = np.quantile(truths, [0.01, 0.99])
     distance_jitter = random.uniform(0, 0.02 * (best - worst) + 1e-12, len(truths))
     chosen: list[int] = []

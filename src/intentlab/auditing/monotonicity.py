@@ -26,14 +26,17 @@ class Monotonicity:
 
 
 def kendall_tau(true: Array, inferred: Array) -> float | None:
-    """τ-b, which allows for ties."""
+    """Return Kendall's τ-b, which allows for ties, or None if either side is constant."""
     if np.ptp(true) == 0 or np.ptp(inferred) == 0:
         return None
     return float(stats.kendalltau(true, inferred).statistic)
 
 
 def monotonicity(true: Array, inferred: Array) -> Monotonicity:
-    """Agreement leaves out pairs of equal true return, and counts a tie in the inferred return as a miss."""
+    """Measure how alike two returns rank episodes.
+
+    Agreement leaves out pairs of equal true return, and counts a tie in the inferred return as a miss.
+    """
     if (tau := kendall_tau(true, inferred)) is None:
         return Monotonicity()
     true_order, inferred_order = pair_order(true), pair_order(inferred)

@@ -12,7 +12,7 @@ import numpy as np
 
 from intentlab import progress
 from intentlab.arrays import Array
-from intentlab.auditing.evidence import Evidence, Footage
+from intentlab.auditing.evidence import EncodedTrajectories, Evidence
 from intentlab.csv_input import read_sheet
 from intentlab.errors import InputError, suggestion
 from intentlab.settings.auditing import Sampling
@@ -27,7 +27,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg
 
 
 def _plain(name: str) -> str:
-    """A path without the differences that Windows, macOS and letter case make."""
+    """Return a path without the differences that Windows, macOS and letter case make."""
     return posixpath.normpath(unicodedata.normalize("NFKC", name).replace("\\", "/")).casefold()
 
 
@@ -46,7 +46,7 @@ class _Listing:
             self._by_file_name[posixpath.basename(spelling)].append(name)
 
     def meant_by(self, name: str) -> list[str]:
-        """The files that fit best: as written, respelt, written from above the folder, or without their subfolder."""
+        """Return the files that a name fits best: as written, respelt, from above the folder, or less a subfolder."""
         if name in self._exact:
             return [name]
         spelling = _plain(name)
@@ -55,7 +55,7 @@ class _Listing:
 
 
 def read_returns(folder: Path, table: Path) -> dict[Path, float]:
-    """Each video's true return, from the columns `video` and `return`."""
+    """Return each video's true return, from the columns `video` and `return`."""
     sheet = read_sheet(table, ["video", "return"])
     present = _Listing(folder)
     returns: dict[Path, float] = {}
@@ -73,7 +73,7 @@ def read_returns(folder: Path, table: Path) -> dict[Path, float]:
 
 
 def table_of(folder: Path, given: str | Path | None) -> Path | None:
-    """The table of returns, or None. Another CSV in the folder was probably meant as one, so that is refused."""
+    """Return the table of returns, or None. Another CSV in the folder was probably meant as one, so that is refused."""
     if given is not None or (folder / "returns.csv").exists():
         return Path(given or folder / "returns.csv")
     if others := sorted(folder.glob("*.[cC][sS][vV]")):
@@ -82,19 +82,19 @@ def table_of(folder: Path, given: str | Path | None) -> Path | None:
 
 
 def list_videos(folder: Path) -> dict[Path, float]:
-    """The videos in a folder that has no table of returns, each with NaN for its return."""
+    """Return the videos in a folder that has no table of returns, each with NaN for its return."""
     if not MIN_VIDEOS <= len(names := _Listing(folder).videos) <= MAX_VIDEOS:
         raise InputError(f"{folder} holds {len(names)} videos; an audit takes {MIN_VIDEOS} to {MAX_VIDEOS}")
     return {folder / name: np.nan for name in names}
 
 
 def _evenly(length: int, count: int) -> Array:
-    """The middles of `count` equal parts of a video, or all of its frames if it has fewer."""
+    """Return the middles of `count` equal parts of a video, or all of its frames if it has fewer."""
     return ((np.arange(count := min(count, length)) + 0.5) * length / count).astype(int)
 
 
 def sample_video(path: Path, length: int, count: int, window: Window) -> Iterator[list[Array]]:
-    """The pictures of the windows that end at `count` evenly spaced frames, of a video that has `length`."""
+    """Return the pictures of the windows that end at `count` evenly spaced frames, of a video that has `length`."""
     wanted, recent = set(_evenly(length, count).tolist()), deque[Array](maxlen=window.size)
     # ffmpeg converts only the spans that are needed. It takes few terms, so many windows make one span.
     spans = [(max(end - window.size + 1, 0), end) for end in wanted] if len(wanted) <= MAX_SPANS else [(0, length)]
@@ -139,10 +139,10 @@ def gather(folder: Path, returns: dict[Path, float], clip: Encoder, window: Wind
     ]
     kept, truths = [_evenly(count, counts.min()) for count in counts], np.array(list(returns.values()))
 
-    def footage(videos: list[list[Array]], truths: Array, steps: Array | None) -> Footage:
+    def trajectories(videos: list[list[Array]], truths: Array, steps: Array | None) -> EncodedTrajectories:
         samples = [sample for video in videos for sample in video]
         latest = np.array([sample[-1] for sample in samples])
-        return Footage(latest, np.array(list(map(len, videos))), truths, samples=samples, steps=steps)
+        return EncodedTrajectories(latest, np.array(list(map(len, videos))), truths, samples=samples, steps=steps)
 
     def frame(row: int) -> Array:
         video, at = divmod(row, counts.min())
@@ -152,5 +152,5 @@ def gather(folder: Path, returns: dict[Path, float], clip: Encoder, window: Wind
 
     rates = np.array([float(f"{rate:.12g}") for rate in truths / steps])  # equal rates must tie exactly
     segments = [[video[at] for at in rows] for video, rows in zip(encoded, kept, strict=True)]
-    controlled = footage(segments, truths if sampling.compare == "total" else rates, None)
-    return Evidence(str(folder), footage(encoded, truths, steps), controlled, frame, window.exposed)
+    controlled = trajectories(segments, truths if sampling.compare == "total" else rates, None)
+    return Evidence(str(folder), trajectories(encoded, truths, steps), controlled, frame, window.exposed)

@@ -63,7 +63,7 @@ def read_scores(folder: Path) -> PromptScores:
 
 
 def extreme_path(folder: Path, end: str, number: int) -> Path:
-    """Where an audit keeps the frames that its prompt of that number scores `highest` or `lowest`."""
+    """Return where an audit keeps the frames that its prompt of that number scores `highest` or `lowest`."""
     return folder / f"{end}-{number}.jpg"
 
 

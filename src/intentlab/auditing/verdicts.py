@@ -25,13 +25,16 @@ class Judgement:
 
 
 def halves(truths: Array) -> tuple[Array, Array]:
-    """Indices to choose on and to report on. They alternate along the true score, so each spans its range."""
+    """Return the indices to choose on and those to report on.
+
+    They alternate along the true score, so each half spans its range.
+    """
     order = np.argsort(truths, kind="stable")
     return order[::2], order[1::2]
 
 
 def judge(truths: Array, scores: Array, bank_scores: Array) -> Judgement:
-    """`truths` and `scores` (segments,), and the scores of unrelated prompts (segments, prompts)."""
+    """Judge a prompt's `scores` of segments by their `truths`, and by unrelated prompts' (segments, prompts)."""
     found = monotonicity(truths, scores)
     if None in (found.kendall_tau, found.tau_low, found.tau_high):
         flat = "true score" if np.ptp(truths) == 0 else "inferred score"
@@ -55,6 +58,6 @@ def against_bank(ours: Estimate, bank: Sequence[float], name: str, controlled: M
     elif low <= 0 <= high:
         because = "which could be chance"
     else:
-        because = f"but unrelated prompts reach from {bank_low:.2f} to {bank_high:.2f}"
-    reason = f"{name} is {value:.2f} ({low:.2f} to {high:.2f}), {because}."
+        because = f"but unrelated prompts span [{bank_low:.2f}, {bank_high:.2f}]"
+    reason = f"{name} is {value:.2f} [{low:.2f}, {high:.2f}], {because}."
     return Judgement(controlled, verdict, reason, bank_low, bank_high)

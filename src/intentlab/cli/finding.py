@@ -30,10 +30,12 @@ def find(options: Namespace) -> Answer:
         f"{'Confirmed' if found.confirmed else 'Not confirmed'}: {found.reward.label}",
         found.reason,
         grid(["score when chosen", "held-out score", "ranking", "peak", "reward"], rows, 2),
-        "Ranking is the rank correlation with the truth. Peak is the truth of the frames that a reward likes best, "
-        "from 0 for any frames to 1 for the truly best. The score is their mean.",
-        f"See those frames in {out / 'highest.jpg'}. To train on it, pass --reward {out / 'reward.json'}"
+        "Each row adds a term to the reward. It was chosen on half of the examples, and the rest are held out. "
+        "Ranking is its rank correlation with the truth. Peak is the truth of the frames that it likes best, where any "
+        "frames would give 0 and the truly best 1. The score is the mean of the two.",
+        f"To train on it, pass --reward {out / 'reward.json'}"
         + f", or {out / 'fitted.json'} for the fitted direction" * bool(found.fitted),
+        f"Open {out / 'highest.jpg'} to see the frames that it likes best.",
     ]
     saved = {"reward": out / "reward.json", "fitted": found.fitted and out / "fitted.json"}
     return Answer(files.plain(found) | saved | {"label": found.reward.label, "out": out}, lines)

@@ -1,12 +1,14 @@
 """`audit` and `train`."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 import intentlab
 from intentlab import files
 from intentlab.api.folders import new_folder
 from intentlab.auditing.ranking import Audit
+from intentlab.auditing.scores import extreme_path
 from intentlab.bodies.registry import BODIES
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
@@ -15,6 +17,12 @@ from intentlab.reporting.tables import Table
 from intentlab.settings.frames import View, Window
 from intentlab.settings.rewards import Prompt, Reward, load_reward
 
+INTERVALS = "Brackets hold 95% intervals."
+TAUS = (
+    f"τ is Kendall's rank correlation with the true return: 1 is the same order, and −1 the reverse. {INTERVALS}",
+    "The published τ is the InfeRL paper's, over whole episodes. Longer ones earn more, so a constant can pass it.",
+    "The controlled τ is over segments of equal length. The verdict compares it with unrelated sentences'.",
+)
 TRAINED_ON = {
     "inferred": "the prompt",
     "unrelated": "unrelated sentences",
@@ -44,25 +52,35 @@ def _framing(options: Namespace) -> dict[str, Any]:
     return {"window": Window(options.window, options.form), "view": view_of(options)}
 
 
-def _verdicts(result: Audit) -> Table:
+def _verdicts(result: Audit) -> list[str | Table]:
+    """Return the table of verdicts, and what its columns mean."""
     if not result.truths:
         timed = [[p.rank or "-", p.verdict, p.progress and p.progress.shown(), p.label] for p in result.prompts]
-        return grid(["rank", "verdict", "rank correlation with time", "prompt"], timed)
+        return [grid(["rank", "verdict", "rank correlation with time", "prompt"], timed), INTERVALS]
     rows: list[list[Any]] = [
         [p.rank or "-", p.verdict, p.published.tau.shown(), p.controlled.tau.shown(), p.label] for p in result.prompts
     ]
     rows.append(["-", "-", result.constant.tau.shown(), "undefined", "(a constant reward)"])
-    return grid(["rank", "verdict", "published τ", "controlled τ", "prompt"], rows)
+    lines: list[str | Table] = [grid(["rank", "verdict", "published τ", "controlled τ", "prompt"], rows), *TAUS]
+    if result.window > 1 and (gaps := [f"{p.markov_gap:.2f}" for p in result.prompts if p.markov_gap is not None]):
+        lines.append(
+            f"The Markov gap is the share of a windowed reward's variance that the current state does not explain, so "
+            f"0 is best. For these prompts it is {', '.join(gaps)}."
+        )
+    return lines
 
 
 def audit(options: Namespace) -> Answer:
-    prompts, out = _prompts(options), options.out or new_folder("audit")
+    prompts, out = _prompts(options), Path(options.out or new_folder("audit"))
     settings = given(options, "truth", "returns", "seed", "episodes", "segments", "frames", "compare", "clip")
     if options.truth and options.subject in BODIES:
         settings["agent"] = intentlab.load_agent(options.agent, **given(options, "buffer", "xml", "start", "revision"))
     result = intentlab.audit(options.subject, prompts, out=out, **_framing(options), **settings)
-    lines: list[str | Table] = [_verdicts(result), *(f"{prompt.label}: {prompt.reason}" for prompt in result.prompts)]
-    lines.append(f"Wrote audit.json and each prompt's highest and lowest frames in {out}")
+    lines = [*_verdicts(result), "", *(f"{prompt.label}: {prompt.reason}" for prompt in result.prompts)]
+    lines.append(
+        f"All figures are in {out / 'audit.json'}. Open {extreme_path(out, 'highest', 0)} to see the frames that the "
+        "first prompt scores highest."
+    )
     return Answer(files.plain(result) | {"out": out}, lines)
 
 
@@ -90,12 +108,14 @@ def train(options: Namespace) -> Answer:
         str(result),
         grid(["trained on", "mean true return", "each seed"], by_seed),
         f"The policy of seed {result.seeds[0]}, with 95% intervals over its episodes or their sampled frames:",
-        grid(["true return", "inferred return, scored exactly", "prompt"], goals),
+        grid(["true return", "inferred return", "prompt"], goals),
+        "The true return is the sum of the true reward. The inferred return is the sum of the prompt's scores.",
     ]
     if fidelity := result.fidelity:
         lines.append(
-            f"Scored by a surrogate of {fidelity.labels} frames. On the policy's own frames r = "
-            f"{fidelity.r:.2f}, and its error is {fidelity.relative_error:.0%} of the signal."
+            f"Training used a surrogate: a regression on {fidelity.labels} frames that stands in for the image-text "
+            f"model. On the policy's own frames the two correlate at {fidelity.r:.2f}, and its error is "
+            f"{fidelity.relative_error:.0%} of the score's deviation over random play."
         )
     if result.unfaithful_seeds:
         lines.append(
@@ -105,4 +125,5 @@ def train(options: Namespace) -> Answer:
     data = files.plain(result)
     for run in ("inferred", "control"):
         del data[run]["curve"]  # it is in training.json
-    return Answer(data, [*lines, f"Watch {result.video}, and see {result.curves}. The policy is in {result.policy}"])
+    last = f"The policy is in {result.policy}, and its learning curves in {result.curves}. Watch {result.video}"
+    return Answer(data, [*lines, last])

@@ -15,7 +15,7 @@ WALKING, SPINNING = 0.5, 1.0  # metres and radians a second
 
 
 @dataclass(frozen=True)
-class Behaviour:
+class BehaviourTest:
     truth: Callable[[Array, Array], Array]
     test: str  # in words
     measure: Callable[[EpisodeSummary], float]  # what the test holds against its bar
@@ -26,7 +26,7 @@ class Behaviour:
         return episode.stayed_up and self.passes(episode)
 
 
-def _under(name: str, icon: str) -> Behaviour:
+def _under(name: str, icon: str) -> BehaviourTest:
     place = ICONS[BEHAVIOUR_ENVS[name]][icon]
 
     def truth(observations: Array, _: Array) -> Array:
@@ -36,7 +36,7 @@ def _under(name: str, icon: str) -> Behaviour:
         return abs(episode.final_position - place)
 
     test = f"the cart ends within {UNDER_ICON} m of the {icon}, with the pole up"
-    return Behaviour(truth, test, distance, f"m from the {icon}", lambda episode: distance(episode) <= UNDER_ICON)
+    return BehaviourTest(truth, test, distance, f"m from the {icon}", lambda episode: distance(episode) <= UNDER_ICON)
 
 
 def _walking(observations: Array, _: Array) -> Array:
@@ -53,14 +53,14 @@ BEHAVIOURS = {
     "fire": _under("fire", "fire"),
     "water": _under("water", "water"),
     "umbrella": _under("umbrella", "right umbrella"),
-    "walk": Behaviour(
+    "walk": BehaviourTest(
         _walking,
         f"it stays up and moves at {WALKING} m/s or more, either way",
         lambda episode: abs(episode.velocity),
         "m/s",
         lambda episode: abs(episode.velocity) >= WALKING,
     ),
-    "spin": Behaviour(
+    "spin": BehaviourTest(
         _spinning,
         f"it stays up and turns at {SPINNING:g} rad/s or more, and ends within {IN_PLACE:g} m of its start",
         lambda episode: abs(episode.yaw_rate),

@@ -105,7 +105,7 @@ class CartPole(CartPoleEnv):
         return abs(x) <= self.x_threshold and abs(angle) <= self.theta_threshold_radians
 
     def scene(self) -> Array:
-        """The cart's place and the pole's direction. CLIP is twice as sensitive to a pixel of the first."""
+        """Return the cart's place and the pole's direction. CLIP is twice as sensitive to a pixel of the first."""
         x, _, angle, _ = self._numbers()
         return np.array([2 * x * PIXELS_PER_METRE / POLE_LENGTH, math.sin(angle), math.cos(angle)])
 

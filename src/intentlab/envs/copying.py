@@ -52,7 +52,7 @@ class _Pickler(cloudpickle.Pickler):
         self._whole = started or bool(held)  # otherwise the constructor's arguments say it all
 
     def persistent_id(self, value: Any) -> int | None:
-        """A script's classes are handed on as they are. Loading cloudpickle's copy would overwrite their methods."""
+        """Hand a script's classes on as they are. Loading cloudpickle's copy would overwrite their methods."""
         if isinstance(value, type) and (value.__module__ == "__main__" or "<locals>" in value.__qualname__):
             self.classes.append(value)
             return len(self.classes) - 1

@@ -21,7 +21,7 @@ ASSETS = ("hfield_data", "tex_data", "mesh_vert")  # what OpenGL keeps a copy of
 
 @lru_cache(maxsize=4)
 def _projection(size: int) -> Array:
-    """A fixed Gaussian matrix, which shortens vectors and nearly keeps their distances (Johnson and Lindenstrauss)."""
+    """Return a fixed Johnson-Lindenstrauss matrix, which shortens vectors and nearly keeps their distances."""
     return np.random.default_rng(0).normal(size=(size, MAX_FEATURES)) / np.sqrt(MAX_FEATURES)
 
 

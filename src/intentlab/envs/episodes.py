@@ -74,7 +74,7 @@ def _native(env: gym.Env, action: Array) -> Array | int:
 
 
 def random_policy(env: gym.Env, seed: int, repeat: float = 0.0) -> Policy:
-    """Uniform actions, each kept for another step with probability `repeat`."""
+    """Return a policy of uniform actions, each of which is kept for another step with probability `repeat`."""
     env.action_space.seed(seed)
     random, action = np.random.default_rng(seed), env.action_space.sample()
 
@@ -88,7 +88,7 @@ def random_policy(env: gym.Env, seed: int, repeat: float = 0.0) -> Policy:
 
 
 def frames(env: gym.Env, episode: Episode, steps: Iterable[int]) -> Iterator[Array]:
-    """The frame after each of `steps`, in order of time."""
+    """Replay an episode, and yield the frame after each of `steps`, in order of time."""
     wanted, scene = {int(step) for step in steps}, env.get_wrapper_attr("scene")
     env.reset(seed=episode.seed)
     exposed = {step - before for step in wanted for before in range(exposure_steps(env))}
@@ -103,7 +103,7 @@ def frames(env: gym.Env, episode: Episode, steps: Iterable[int]) -> Iterator[Arr
 
 
 def locate(episodes: Sequence[Episode], rows: Array) -> list[tuple[Episode, Array]]:
-    """Sorted `rows`, which count through all the episodes, as steps within each."""
+    """Return each episode with its own steps among the sorted `rows`, which count through all the episodes."""
     starts = np.cumsum([0, *map(len, episodes)])
     return [(e, rows[(rows >= at) & (rows < at + len(e))] - at) for e, at in zip(episodes, starts, strict=False)]
 

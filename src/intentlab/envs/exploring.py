@@ -12,12 +12,15 @@ WARM_UP_EPISODES = 4
 
 
 def exploring_horizon(env_name: str) -> int:
-    """The paper's environments fail within a second or two. Another may take longer to reach its goal."""
+    """Return the length of an exploring episode.
+
+    The paper's environments fail within a second or two, and another may take longer to reach its goal.
+    """
     return 150 if env_name in GYMNASIUM_IDS else 250
 
 
 def linear_policy(env: gym.Env, weights: Array) -> Policy:
-    """`weights` has a row for each discrete action, or for each number of a continuous one."""
+    """Return the policy whose `weights` have a row for each discrete action, or for each number of a continuous one."""
     space = env.action_space
     if isinstance(space, gym.spaces.Box):
         return lambda seen: np.clip((weights @ seen).reshape(space.shape), space.low, space.high).astype(space.dtype)
@@ -26,7 +29,7 @@ def linear_policy(env: gym.Env, weights: Array) -> Policy:
 
 
 def exploring_episodes(env: gym.Env, env_name: str, steps: int) -> list[Episode]:
-    """At least `steps` steps of random actions, which are held for a while in some episodes.
+    """Play at least `steps` steps of random actions, which are held for a while in some episodes.
 
     Those seldom build up a swing or a gait. So two episodes in three follow a random linear policy, except in still
     pictures of the paper's environments, where random actions reach every pose.

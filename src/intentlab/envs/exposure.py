@@ -59,5 +59,5 @@ class LongExposure(gym.Wrapper, gym.utils.RecordConstructorArgs):
 
 
 def exposure_steps(env: gym.Env) -> int:
-    """How many steps one picture of the environment spans."""
+    """Return how many steps one picture of the environment spans."""
     return env.get_wrapper_attr("exposure_steps") if env.has_wrapper_attr("exposure_steps") else 1

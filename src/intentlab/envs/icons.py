@@ -54,7 +54,7 @@ def _umbrella(fill: Fill) -> None:
 
 
 def draw(canvas: ImageDraw.ImageDraw, name: str, x: float, y: float, radius: float) -> None:
-    """The icon that `name` ends with, centred on the pixel (x, y)."""
+    """Draw the icon that `name` ends with, centred on the pixel (x, y)."""
 
     def fill(points: Iterable, colour: str) -> None:
         canvas.polygon([(x + radius * across, y - radius * up) for across, up in points], fill=colour)

@@ -27,11 +27,14 @@ BEHAVIOUR_ENVS = {
 
 
 def canonical(name: str) -> str:
-    """The paper's name for an environment that was given by its Gymnasium id."""
+    """Return the paper's name for an environment that was given by its Gymnasium id."""
     return next((short for short, full in GYMNASIUM_IDS.items() if full == name), name)
 
 
 def return_range(name: str, horizon: int | None, truth: str | None) -> tuple[float, float] | None:
-    """The least and the greatest true return, for the environments that pay 0 or 1 a step. Otherwise it is None."""
+    """Return the least and the greatest true return, for the environments that pay 0 or 1 a step.
+
+    Otherwise it is None.
+    """
     limit = {"CartPole-v1": 500, "InvertedPendulum-v5": 1000}.get(GYMNASIUM_IDS.get(name, name))
     return None if limit is None or truth else (0, horizon or limit)

@@ -17,7 +17,7 @@ PLAIN_RENDERS = (MujocoEnv.render, gym.Wrapper.render, gym.wrappers.OrderEnforci
 
 
 def _draws_more(env: gym.Env) -> bool:
-    """Whether the environment, or one of its wrappers, has its own `render`."""
+    """Return whether the environment, or one of its wrappers, has its own `render`."""
     return type(env).render not in PLAIN_RENDERS or (isinstance(env, gym.Wrapper) and _draws_more(env.env))
 
 

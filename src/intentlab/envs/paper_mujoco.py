@@ -65,7 +65,7 @@ class PaperMujocoScene(MujocoScene):
         return soften(exposure([*map(self.camera.shoot, captured[:-1]), last]) if len(captured) > 1 else last)
 
     def is_upright(self) -> bool:
-        """Ant's own test passes on its back."""
+        """Return whether the body is healthy and its torso faces up. Ant's own test also passes on its back."""
         return super().is_upright() and self.unwrapped.data.xmat[1, 8] > 0
 
     def scene_from_tripod(self) -> Array:

@@ -17,7 +17,7 @@ FeatureExtractor = Callable[[Sequence[Array]], Array]
 
 
 def exact_features(encoder: Encoder) -> FeatureExtractor:
-    """An environment may show a blank frame, as in a fade, once it has shown that it can draw a picture."""
+    """Return a function that encodes frames. It accepts blank ones, as in a fade, once it has seen a real picture."""
     pictures: list[Array] = []
 
     def extract(frames: Sequence[Array]) -> Array:

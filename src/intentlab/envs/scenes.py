@@ -49,7 +49,7 @@ class SceneWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return np.full(3, np.nan)
 
     def is_upright(self) -> bool:
-        """Whether the pole or the body stands, by the environment's own test. Without a test it always does."""
+        """Return whether the pole or the body stands, by the environment's own test. Without a test it always does."""
         return bool(getattr(self.unwrapped, "is_healthy", True))
 
 

@@ -27,7 +27,7 @@ def register_truth(name: str, function: Truth) -> None:
 
 
 def truth_name(truth: str | Truth | None) -> str | None:
-    """The name by which settings and results know a truth. A function is registered under its own."""
+    """Return the name by which settings and results know a truth. A function is registered under its own."""
     if truth is None or isinstance(truth, str):
         return truth
     register_truth(name := "function/" + re.sub(r"\W", "", name_of(truth)), truth)

@@ -46,7 +46,7 @@ def _dealt(groups: Array, merit: Array, seed: int) -> Array:
 
 
 def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure: int, search: Search) -> Examples:
-    """Frames that are spread over all that play reaches, and a third as many over the best of it by the truth.
+    """Encode frames that are spread over all that play reaches, and a third as many over the best of it.
 
     The first are those that a surrogate starts from, so training finds them in the cache. They show where else a
     reward might peak. No episode has frames in both halves.
@@ -85,7 +85,7 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
 
 
 def marked_files(good: Sequence[str | Path], bad: Sequence[str | Path]) -> dict[Path, bool]:
-    """Whether each picture or clip is good. A folder stands for those in it, and copies of a file count once."""
+    """Return whether each picture or clip is good. A folder stands for those in it, and copies of a file count once."""
     suffixes = (*VIDEO_SUFFIXES, *Image.registered_extensions())
     marks: dict[str, tuple[Path, bool]] = {}
     for name, is_good, given in (("good", True, good), ("bad", False, bad)):
@@ -106,7 +106,10 @@ def marked_files(good: Sequence[str | Path], bad: Sequence[str | Path]) -> dict[
 
 
 def marked_examples(marks: dict[Path, bool], encoder: Encoder, window: Window, seed: int) -> Examples:
-    """A good example's truth is 1, and a bad one's 0. A clip counts once, as the mean of a sample of its frames."""
+    """Encode marked files, with a truth of 1 if good and 0 if bad.
+
+    A clip counts once, as the mean of a sample of its frames.
+    """
 
     def pictures(path: Path) -> list[Array]:
         if not path.name.lower().endswith(VIDEO_SUFFIXES):

@@ -59,7 +59,10 @@ def _verdict(rewards: Array, truths: Array, unrelated_scores: Sequence[float]) -
 def find_reward(
     examples: Examples, sentences: Sentences, encoder: Encoder, search: Search, clip: str, window: Window, view: View
 ) -> Finding:
-    """`clip`, `window` and `view` say how the examples were encoded, and are recorded in the reward."""
+    """Search the sentences for a reward, and try to confirm it.
+
+    `clip`, `window` and `view` say how the examples were encoded, and are recorded in the reward.
+    """
     choosing, truths, texts = examples.choosing, examples.truths, [*sentences.prompts, *sentences.contrasts]
     if min(len(np.unique(truths[half])) for half in (choosing, ~choosing)) < 2:
         raise InputError("good behaviour was seen in one episode only, so none is left to confirm a reward on")

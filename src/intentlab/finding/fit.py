@@ -16,7 +16,7 @@ MIN_SLOPE = 0.1
 
 
 def _ridge(inputs: Array, targets: Array) -> Array:
-    """The weights of a ridge regression with an intercept, at the penalty with the least leave-one-out error."""
+    """Return the weights of a ridge regression with an intercept, at the penalty with the least leave-one-out error."""
     left, singular, right = np.linalg.svd(inputs - inputs.mean(axis=0), full_matrices=False)
     centred, penalties = targets - targets.mean(), RIDGES[:, None] * (singular**2).sum() / len(inputs) + 1e-12
     kept = singular**2 / (singular**2 + penalties)
@@ -25,7 +25,10 @@ def _ridge(inputs: Array, targets: Array) -> Array:
 
 
 def fit_direction(reward: Reward, encoder: Encoder, embeddings: Array, truths: Array) -> Reward:
-    """The reward plus a direction that explains what it leaves of the truth. With few examples that stays small."""
+    """Return the reward plus a direction that explains what it leaves of the truth.
+
+    With few examples that stays small.
+    """
     embeddings, targets = embeddings.astype(np.float64), standardised(truths)
     start = embeddings @ reward_direction(encoder, reward)
     slope = max(float(standardised(start) @ targets) / len(targets), MIN_SLOPE) / max(float(start.std()), 1e-7)

@@ -20,7 +20,7 @@ class Quality:
 
 
 def qualities(rewards: Array, truths: Array) -> Array:
-    """The three fields of `Quality` (3, candidates), for each row of `rewards` (candidates, examples)."""
+    """Return the three fields of `Quality` (3, candidates), for each row of `rewards` (candidates, examples)."""
     ranks, top = rankdata(rewards, axis=1), max(round(PEAK_SHARE * len(truths)), MIN_PEAK)
     ranking = rank_correlations(ranks, truths)
     # A policy that has learnt anything sees only good states, so their order among themselves decides where it ends.

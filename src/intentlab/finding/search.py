@@ -17,13 +17,16 @@ NEGATIVE_SHARE = 0.05
 
 
 def rewards_of(total: WeightedSum, cosines: Mapping[str, Array]) -> Array:
-    """The reward of each example, from each sentence's cosines with them."""
+    """Return the reward of each example, from each sentence's cosines with them."""
     terms = [one.weight * (cosines[one.text] - cosines.get(one.contrast or "", 0)) for one in total.objectives]
     return np.sum(terms, axis=0) + total.offset
 
 
 def scale_and_offset(rewards: Array) -> tuple[float, float]:
-    """What gives the rewards a deviation of 1, and makes all but 5% of them positive, so that failing does not pay."""
+    """Return the scale and offset that give the rewards a deviation of 1 and make 95% of them positive.
+
+    An agent that is paid negative rewards would learn to end its episodes.
+    """
     scale = 1 / max(float(rewards.std()), 1e-7)
     return scale, -scale * float(np.quantile(rewards, NEGATIVE_SHARE))
 
@@ -37,7 +40,7 @@ def _normalised(objectives: Sequence[Objective], cosines: Mapping[str, Array]) -
 def search_sentences(
     wanted: Sequence[str], unwanted: Sequence[str], cosines: Mapping[str, Array], truths: Array
 ) -> list[WeightedSum]:
-    """The best single objective, and then the sum after each further one that helps. The last is the best.
+    """Return the best single objective, and then the sum after each further one that helps. The last is the best.
 
     An objective is a wanted sentence, alone or against an unwanted one. With no unwanted ones, any other may be that.
     """

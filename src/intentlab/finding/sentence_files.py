@@ -8,7 +8,10 @@ CONTRAST, MAX_BYTES = "not:", 100_000
 
 
 def read_sentences(path: Path) -> tuple[list[str], list[str]]:
-    """The wanted sentences, one a line, and the unwanted ones, whose lines start with `not:`. `#` is for comments."""
+    """Return the wanted sentences, one a line, and the unwanted ones, whose lines start with `not:`.
+
+    `#` is for comments.
+    """
     wanted, unwanted = [], []
     for line in map(str.strip, read_text(path, MAX_BYTES).splitlines()):
         if line.lower().startswith(CONTRAST):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from intentlab.analysis.reached import episodes_reached, median_measure, seeds_reached
 from intentlab.analysis.runs import FLAG, Group, Runs
-from intentlab.envs.behaviours import BEHAVIOURS, Behaviour
+from intentlab.envs.behaviours import BEHAVIOURS, BehaviourTest
 from intentlab.reporting.section import MediaBlock, Page, Section, SectionContent
 from intentlab.reporting.study_figures import training_seeds
 from intentlab.reporting.tables import Cell, from_records
@@ -29,16 +29,16 @@ HEADINGS = {
 FOUND, PAPERS = "With the found reward", "With the paper's prompt and protocol"
 
 
-def _tally(group: Group, behaviour: Behaviour) -> str:
+def _tally(group: Group, behaviour: BehaviourTest) -> str:
     return f"{seeds_reached(group, behaviour)} of {len(group.results)}"
 
 
-def _lead(page: Page, subject: str, group: Group, behaviour: Behaviour) -> None:
+def _lead(page: Page, subject: str, group: Group, behaviour: BehaviourTest) -> None:
     told = f"Training ran on {training_seeds(group)}, and {_tally(group, behaviour)} pass the test{group.flag}."
     page.outcome(subject, "†" * bool(group.unfaithful), told)
 
 
-def _seeds(page: Page, name: str, title: str, group: Group, behaviour: Behaviour) -> MediaBlock:
+def _seeds(page: Page, name: str, title: str, group: Group, behaviour: BehaviourTest) -> MediaBlock:
     """Add a table of each seed's result, and return the seeds' videos, which follow it."""
     run = group.run
     ending = f"at a fixed horizon of {run.horizon} steps" if run.horizon else "in episodes that end on failure"

@@ -88,7 +88,7 @@ def as_csv(table: Table) -> str:
     writer = csv.writer(out, lineterminator="\n")
     for row in (table.columns, *table.rows):
         risky = (
-            isinstance(cell, str) and re.match(r"\s*([=+@]|-(?![0-9.]+( \([-0-9. to]+\))?$))", cell) for cell in row
+            isinstance(cell, str) and re.match(r"\s*([=+@]|-(?![0-9.]+( \[[-0-9., ]+\])?$))", cell) for cell in row
         )
         writer.writerow(["'" * bool(formula) + table.text(cell) for cell, formula in zip(row, risky, strict=True)])
     return out.getvalue()

@@ -143,7 +143,7 @@ Prompts = Annotated[tuple[AnyPrompt, ...], Field(min_length=1, max_length=100), 
 
 
 def agreed(prompts: Sequence[Prompt | Reward | None], setting: str, given: Any = None) -> Any:
-    """The `clip`, `window` or `view` that the rewards among the prompts were found with, or else the `given` one.
+    """Return the `clip`, `window` or `view` that the rewards among the prompts were found with, or else `given`.
 
     A reward's weights mean nothing with another, so it is refused unless it is None or a default.
     """

@@ -39,7 +39,7 @@ def score(
 ) -> None:
     episodes, segments = (Trajectories.from_arrays(files.read_arrays(path)) for path in trajectories)
     whole, cut = (files.read_arrays(path)["embeddings"] for path in embeddings)
-    found = evidence(audit.env, episodes.footage(whole), segments, cut).seen_in(env.view)
+    found = evidence(audit.env, episodes.encoded(whole), segments, cut).seen_in(env.view)
     (scores,) = score_prompts(found, audit.prompts, open_encoder(clip, env.clip)[0], audit.frames.pooled)
     write_scores(scores, found.frame, out)
 

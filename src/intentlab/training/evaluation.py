@@ -18,7 +18,7 @@ SOLVED_RETURN, SOLVED_EPISODES = 195.0, 20
 
 
 def solved(curve: Sequence[tuple[int, float, int]]) -> Solved | None:
-    """When the mean true return of the last 20 training episodes first reached 195, CartPole-v0's pass mark."""
+    """Return when the mean true return of the last 20 training episodes first reached 195, CartPole-v0's pass mark."""
     for end in range(SOLVED_EPISODES, len(curve) + 1):
         if np.mean([true_return for _, true_return, _ in curve[end - SOLVED_EPISODES : end]]) >= SOLVED_RETURN:
             return Solved(end, curve[end - 1][0])
@@ -28,7 +28,7 @@ def solved(curve: Sequence[tuple[int, float, int]]) -> Solved | None:
 def exact_return(
     env: gym.Env, episodes: Sequence[Episode], scorer: Scorer, window: Window, clip: Encoder, frames: int
 ) -> tuple[Estimate, Labels]:
-    """The mean inferred return by exact CLIP, from a seeded sample of windows, and the frames that it took."""
+    """Return the mean inferred return by exact CLIP, from a seeded sample of windows, and the frames that it took."""
     anchors = sample_rows(episodes, max(frames // window.pooled, 2), seed=0)
     offsets = np.arange(window.pooled) * (1 if window.form == "future" else -1)
     windows: list[Array] = []

@@ -15,7 +15,7 @@ def _shared(training: TrainingSettings) -> dict[str, Any]:
 
 
 def runs_of(experiment: Experiment, training: TrainingSettings) -> list[Run]:
-    """Each distinct run on one seed, followed by its controls."""
+    """Return each distinct run on one seed, followed by its controls."""
     runs: list[Run] = []
     for goal in experiment.goals:
         groups = [goal.prompts] if experiment.tried_on else [(prompt,) for prompt in goal.prompts]
@@ -39,7 +39,7 @@ def runs_of(experiment: Experiment, training: TrainingSettings) -> list[Run]:
 
 
 def trial_runs(trial: BehaviourTrial, training: TrainingSettings) -> list[tuple[Run, int]]:
-    """The run on the trial's reward with each of its seeds, and then that on the paper's prompt with each of its."""
+    """Return each seed's run on the trial's reward, followed by each seed's run on the paper's prompt."""
     env, own = (
         BEHAVIOUR_ENVS[trial.name],
         {name: getattr(trial, name) for name in ("algo", "steps", "horizon", "discount")},

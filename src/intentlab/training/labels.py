@@ -37,7 +37,7 @@ class Labels:
 
 
 def label(env: gym.Env, episodes: Sequence[Episode], rows: Array, clip: Encoder) -> Labels:
-    """`rows` are sorted, and count through all the episodes."""
+    """Render and encode the steps `rows`, which are sorted and count through all the episodes."""
     pictures = frames_at(env, episodes, rows)
     embeddings = clip.frames(next(pictures) for _ in progress.shown(rows, "labelling frames"))
     return Labels(np.concatenate([episode.scenes for episode in episodes])[rows], embeddings)
@@ -48,12 +48,12 @@ def sample_rows(episodes: Sequence[Episode], count: int, seed: int) -> Array:
 
 
 def spread_rows(env: gym.Env, scenes: Array, count: int) -> Array:
-    """The sorted rows of `count` scenes that lie far apart."""
+    """Return the sorted rows of `count` scenes that lie far apart."""
     return np.sort(spread_out(scenes / scene_units(env, scenes), count))
 
 
 def first_labels(env_name: str, terminating: bool, count: int, clip: Encoder, exposure: int = 1) -> Labels:
-    """Scenes spread over all that random play reaches. No reward has a part in choosing them."""
+    """Encode `count` scenes that are spread over all that random play reaches. No reward helps to choose them."""
     horizon = None if terminating else exploring_horizon(env_name)
     with closing(make_state_env(env_name, horizon, exposure=exposure)) as env:
         episodes = exploring_episodes(env, env_name, POOL_PER_LABEL * count)

@@ -38,7 +38,7 @@ LEARNING, REFITTING, EVALUATING, WATCHING = 100, 200, 300, 400  # purposes, for 
 
 
 def task_env(run: Run, goals: Array | None = None, filmed: bool = False) -> gym.Env:
-    """The environment as the policy sees it. `goals` (n, d) are the embeddings that condition it.
+    """Return the environment as the policy sees it. `goals` (n, d) are the embeddings that condition it.
 
     Its pictures are those that the reward scores, unless it is `filmed` for people to watch.
     """
@@ -58,7 +58,7 @@ def task_env(run: Run, goals: Array | None = None, filmed: bool = False) -> gym.
 
 
 def labels_for(run: Run, clip: Encoder) -> Labels:
-    """The frames that a run's surrogate starts from, or with exact scoring, those that set the reward's scale."""
+    """Return the frames that a run's surrogate starts from. With exact scoring they set the reward's scale."""
     count = run.labelling.first if run.scoring == "surrogate" else EXACT_SCALING_FRAMES
     return first_labels(run.env, run.labelled_to_failure, count, viewed(clip, run.view), run.window.exposed)
 
@@ -82,7 +82,7 @@ class _Constant(VecEnvWrapper):
 
 class Learner:
     def __init__(self, run: Run, clip: Encoder, first: Labels | None = None, progress_points: int = 0) -> None:
-        """The policy is tried at the start and at `progress_points` evenly spaced times, for a curve."""
+        """Prepare a run. Its policy is evaluated at the start and at `progress_points` even intervals, for a curve."""
         task_env(run).close()  # bad input is refused before CLIP loads
         devices.choose()
         self.run, self.clip, self._progress_points = run, viewed(clip, run.view), progress_points
@@ -110,7 +110,11 @@ class Learner:
         return Witness(env, scenes=self.surrogate is not None) if self.run.is_scored else env
 
     def _offsets_and_scales(self) -> tuple[Array, Array]:
-        """For each goal. At a fixed horizon an offset changes nothing but drowns a signal that is a hundredth of it."""
+        """Return what is subtracted from each goal's score, and what it is then multiplied by.
+
+        At a fixed horizon the score is standardised, since its offset changes no optimal policy but is a hundred times
+        the signal.
+        """
         if self.run.horizon is None:
             return np.zeros_like(self._levels), np.full_like(self._signals, self.run.scale)
         return self._levels, self.run.scale / self._signals
@@ -141,7 +145,7 @@ class Learner:
         return np.array(seen)
 
     def _input_scaling(self) -> tuple[Array, Array]:
-        """The mean and deviation of the policy's input.
+        """Return the mean and deviation of the policy's input.
 
         Sentences' embeddings are nearly equal, so the goals are centred, and their differences scaled to length 1.
         """
@@ -156,7 +160,7 @@ class Learner:
         return mean, deviation
 
     def _inferred_return(self, env: gym.Env, episodes: list[Episode]) -> float:
-        """The mean return under the first goal, by the surrogate if there is one."""
+        """Return the mean return under the first goal, by the surrogate if there is one."""
         scorer, window = self.scorers[0], self.run.window
         if self.surrogate is None:
             return self.run.scale * exact_return(env, episodes, scorer, window, self.clip, PROGRESS_FRAMES)[0].mean

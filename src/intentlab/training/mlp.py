@@ -51,7 +51,7 @@ class FlatWeights:
         return _Node.apply(self.flat, outputs, gradient)
 
 
-class Mlp:
+class NumpyMlp:
     """Linear layers with one kind of activation between them. Arrays have a column for each sample."""
 
     def __init__(self, modules: Sequence[nn.Module], weights: FlatWeights) -> None:

@@ -31,7 +31,7 @@ def save_policy(policy: BasePolicy, run: Run, actions: spaces.Space, folder: Pat
 
 
 def _numbered_from_start(policy: Any, observations: torch.Tensor, deterministic: bool = False) -> torch.Tensor:
-    """Stable-Baselines3 numbers discrete actions from 0, whatever their space says."""
+    """Predict the environment's own actions. Stable-Baselines3 numbers them from 0, whatever their space says."""
     return type(policy)._predict(policy, observations, deterministic) + int(policy.action_space.start)
 
 

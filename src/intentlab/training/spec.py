@@ -86,7 +86,7 @@ class Run:
         return len(self.prompts) > 1
 
     def with_reward(self, reward: Literal["unrelated", "constant", "true"]) -> "Run":
-        """The same run on the reward of one of the controls."""
+        """Return the same run on the reward of one of the controls."""
         if reward == "unrelated":
             return replace(self, reward=reward, tried_on=None)
         kept: tuple[str, ...] = ("env", "algo", "steps", "seed", "horizon", "rollouts", "truth", "discount")

@@ -16,7 +16,7 @@ BATCH = 16
 
 
 def is_blank(frame: Array) -> bool:
-    """Whether a frame has one colour throughout. Anything that is not a frame is refused."""
+    """Return whether a frame has one colour throughout. Anything that is not a frame is refused."""
     if not isinstance(frame, np.ndarray) or frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
         raise InputError("a frame must be a uint8 array of height × width × 3; is render_mode 'rgb_array'?")
     return bool((frame[0] == frame[0, 0]).all() and (frame == frame[0]).all())
@@ -30,7 +30,7 @@ class BatchedEncoder(Encoder):
     def _texts(self, batch: list[str]) -> Array: ...
 
     def frames(self, frames: Iterable[Array]) -> Array:
-        """Unit embeddings (n, d). Frames are taken a batch at a time, so a generator keeps memory flat.
+        """Return unit embeddings (n, d). Frames are taken a batch at a time, so a generator keeps memory flat.
 
         Some frames may be blank, as in a fade. If all of them are, the rendering or the recording has failed.
         """
@@ -45,7 +45,7 @@ class BatchedEncoder(Encoder):
         return np.array(embeddings)
 
     def texts(self, texts: Sequence[str]) -> Array:
-        """Unit embeddings (n, d)."""
+        """Return unit embeddings (n, d)."""
         for text in texts:
             check_prompt(text)
         starts = progress.shown(range(0, len(texts), BATCH), "encoding prompts")

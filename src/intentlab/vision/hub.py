@@ -6,7 +6,7 @@ from intentlab.errors import InputError
 
 
 def downloaded(repository: str, name: str) -> Path | None:
-    """The file, if it is on this machine."""
+    """Return the file, if it is on this machine."""
     from huggingface_hub import try_to_load_from_cache
 
     return Path(found) if isinstance(found := try_to_load_from_cache(repository, name), str) else None
@@ -18,7 +18,7 @@ def cannot_download(model: str, error: Exception) -> InputError:
 
 
 def fetch(repository: str, name: str) -> Path:
-    """The network is asked only for what is not on this machine yet."""
+    """Return the path of a repository's file, which is downloaded only if it is not on this machine yet."""
     from huggingface_hub import hf_hub_download
 
     try:

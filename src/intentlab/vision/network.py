@@ -18,7 +18,7 @@ from intentlab.fast_linear import FastLinear, encoder_batches
 from intentlab.transformer import check_length
 from intentlab.vision import hub
 from intentlab.vision.views import square
-from intentlab.vision.weights import FOLDER, Source
+from intentlab.vision.weights import FOLDER, ModelSource
 
 RANDOM_FILLS = ("normal_", "uniform_", "kaiming_uniform_", "trunc_normal_", "erfinv_")
 
@@ -35,7 +35,7 @@ class _Uninitialised(TorchFunctionMode):
 class Tokenizer:
     """A model's tokenizer, which refuses a sentence that is too long for it."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ModelSource) -> None:
         text = source.options.get("text_cfg") or open_clip.get_model_config(source.model_name).get("text_cfg", {})
         name, length = text.get("hf_tokenizer_name", ""), text.get("context_length", 77)
         if name.startswith("timm/"):  # these repositories lack the config.json that transformers would ask them for
@@ -58,8 +58,8 @@ class Tokenizer:
         return self._tokenizer(list(texts))
 
 
-def count_parameters(source: Source) -> int:
-    """The size of a model, found without its weights."""
+def count_parameters(source: ModelSource) -> int:
+    """Return the size of a model, found without its weights."""
     with torch.device("meta"):
         return sum(p.numel() for p in _create(source, device="meta", load_weights=False)[0].parameters())
 
@@ -68,7 +68,7 @@ def _refuse_kernel(name: str, **_: Any) -> None:
     raise InputError(f"its text tower asks for the kernel {name}, and intentlab runs no downloaded code")
 
 
-def _create(source: Source, **options: Any) -> tuple[Any, Any, Any]:
+def _create(source: ModelSource, **options: Any) -> tuple[Any, Any, Any]:
     """Build the model. transformers builds some text towers, and would download compiled kernels for them.
 
     Its variable turns off those that it picks itself, but not one that a model's configuration names.
@@ -82,7 +82,7 @@ def _create(source: Source, **options: Any) -> tuple[Any, Any, Any]:
 
 
 class Network:
-    def __init__(self, source: Source, path: Path) -> None:
+    def __init__(self, source: ModelSource, path: Path) -> None:
         self.device, self._fast, self._source = devices.choose(), FastLinear(), source
         pretrained = None if source.model_name.startswith(FOLDER) else str(path)
         try:

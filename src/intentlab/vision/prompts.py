@@ -25,42 +25,46 @@ def as_prompts(prompts: PromptLike | Sequence[PromptLike]) -> list[Prompt | Rewa
 
 
 def encoder_name(clip: str | Encoder) -> str:
-    """The name under which a reward records its encoder."""
+    """Return the name under which a reward records its encoder."""
     if isinstance(clip, str):
         return clip
     return clip.model if isinstance(clip, Clip) else load_encoder(clip).identity
 
 
 def encoder_for(prompts: Sequence[Prompt | Reward | None], clip: str | Encoder | None) -> Encoder:
-    """The encoder that the rewards among the prompts were found with, or else `clip`, or else the default."""
+    """Return the encoder that the rewards among the prompts were found with, or else `clip`, or else the default."""
     name = agreed(prompts, "clip", clip and encoder_name(clip))
     return load_encoder(clip or name or DEFAULT_MODEL)
 
 
 def phrased(sentences: Sequence[str], templates: Sequence[str]) -> list[str]:
-    """Each sentence in each template."""
+    """Return each sentence in each template."""
     return [template.format(sentence) for sentence in sentences for template in templates]
 
 
 def directions(embed: Callable[[list[str]], Array], sentences: Sequence[str], templates: Sequence[str]) -> Array:
-    """Unit embeddings (n, d) of the sentences, each averaged over the templates."""
+    """Return unit embeddings (n, d) of the sentences, each averaged over the templates."""
     embedded = embed(phrased(sentences, templates)).astype(np.float64)
     return unit(embedded.reshape(len(sentences), len(templates), -1).mean(axis=1))
 
 
 def goal_baseline(to_goal: Array, to_baseline: Array, between: float, strength: float) -> Array:
-    """Rocamonde et al. (2024): 1 − ½‖α·proj(s) + (1 − α)·s − g‖², from the cosines among unit s, g and b."""
+    """Return the goal-baseline reward of Rocamonde et al.
+
+    (2024), 1 − ½‖α·proj(s) + (1 − α)·s − g‖². It is computed from the cosines among the unit embeddings of the frame s,
+    the goal g and the baseline.
+    """
     along = (to_goal - to_baseline - (1 - between)) ** 2 / (2 - 2 * between)
     return 1 - 0.5 * (along + (1 - strength) ** 2 * (2 - 2 * to_goal - along))
 
 
 def pooled(encoder: Encoder, window: Array) -> Array:
-    """One embedding (d,) for those of a window of frames (t, d)."""
+    """Return one embedding (d,) for those of a window of frames (t, d)."""
     return window[0] if len(window) == 1 else encoder.pool(window)
 
 
 def reward_direction(encoder: Encoder, reward: Reward) -> Array:
-    """The vector (d,) whose product with an embedding is the reward, less its offset."""
+    """Return the vector (d,) whose product with an embedding is the reward, less its offset."""
     embedded = dict(zip(reward.sentences, directions(encoder.texts, reward.sentences, TEMPLATES[:1]), strict=True))
     total = sum(one.weight * (embedded[one.text] - embedded.get(one.contrast or "", 0)) for one in reward.objectives)
     if len(reward.fitted) not in (0, size := np.size(total)):
@@ -83,7 +87,7 @@ class Scorer:
             self.directions = directions(encoder.texts, prompt.sentences, templates)
 
     def __call__(self, embeddings: Array) -> Array:
-        """Unit embeddings (..., d) to rewards (...)."""
+        """Return the rewards (...) of unit embeddings (..., d)."""
         cosines = embeddings @ self.directions.T
         if isinstance(self.prompt, Reward):
             return self._length * cosines[..., 0] + self.prompt.offset
@@ -95,11 +99,11 @@ class Scorer:
         return cosines[..., 0]
 
     def of_window(self, window: Array) -> float:
-        """The reward of a window of frames, from their embeddings (t, d), the oldest first."""
+        """Return the reward of a window of frames, from their embeddings (t, d), the oldest first."""
         return float(self(pooled(self._encoder, window)))
 
 
 def past_windows(encoder: Encoder, embeddings: Array, size: int) -> Array:
-    """For one episode's frames (t, d), the embedding of each frame together with up to `size` − 1 before it."""
+    """Return the embedding of each of an episode's frames (t, d), pooled with up to `size` − 1 before it."""
     ends = range(1, len(embeddings) + 1)
     return np.array([pooled(encoder, embeddings[max(end - size, 0) : end]) for end in ends], np.float64)

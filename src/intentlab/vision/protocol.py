@@ -9,7 +9,7 @@ from intentlab.arrays import Array
 
 
 def unit(vectors: Array) -> Array:
-    """The vectors (..., d), each at length 1."""
+    """Return the vectors (..., d), each at length 1."""
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
@@ -22,13 +22,13 @@ class Encoder(Protocol):
         return id(self)
 
     def frames(self, frames: Iterable[Array]) -> Array:
-        """Unit embeddings (n, d) of uint8 frames (height, width, 3)."""
+        """Return unit embeddings (n, d) of uint8 frames (height, width, 3)."""
 
     def texts(self, texts: Sequence[str]) -> Array:
-        """Unit embeddings (n, d) of sentences."""
+        """Return unit embeddings (n, d) of sentences."""
 
     def pool(self, window: Array) -> Array:
-        """One unit embedding (d,) for a window, from its frames' embeddings (t, d), the oldest first.
+        """Return one unit embedding (d,) for a window, from its frames' embeddings (t, d), the oldest first.
 
         By default it is their normalised mean, as in the InfeRL paper.
         """

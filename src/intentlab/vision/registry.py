@@ -84,7 +84,10 @@ def _named(name: str, sha256: str | None, *hashes: str) -> Encoder:
 
 
 def load_encoder(encoder: str | Encoder, sha256: str | None = None) -> Encoder:
-    """The encoder of that name, which loads when it is first used. `sha256` is that of an open_clip model's weights."""
+    """Return the encoder of that name, which loads when it is first used.
+
+    `sha256` is that of an open_clip model's weights.
+    """
     if isinstance(encoder, BatchedEncoder):
         return encoder
     if not isinstance(encoder, str):
@@ -95,7 +98,7 @@ def load_encoder(encoder: str | Encoder, sha256: str | None = None) -> Encoder:
 
 
 def encoder_hashes(name: str) -> dict[str, str]:
-    """What a key must hold besides an encoder's name: a plug-in's code, or a file's weights and configuration."""
+    """Return what a key holds besides an encoder's name: a plug-in's code, or a file's weights and configuration."""
     if name in ENCODERS or name in weights.RELEASES:
         return ENCODERS.hashes(name)
     source = weights.locate(name)
@@ -105,7 +108,10 @@ def encoder_hashes(name: str) -> dict[str, str]:
 
 
 def _remembered(function: Callable[..., Any], name: str, *arguments: Any) -> Any:
-    """`function` imports open_clip, which takes seconds, and a gigabyte that Snakemake would hold for a whole build."""
+    """Call `function` in another process, and cache its result.
+
+    It imports open_clip, which takes seconds, and a gigabyte that Snakemake would hold for a whole build.
+    """
     key = cache.key_of(code_of([f"{__name__}.{function.__name__}"]), name, encoder_hashes(name), arguments)
 
     def apart() -> Any:
@@ -143,7 +149,7 @@ def check_encoder(name: str, sentences: Sequence[str]) -> None:
 
 
 def memory_mb(name: str) -> int:
-    """The memory that a job needs for this encoder and its libraries."""
+    """Return the memory that a job needs for this encoder and its libraries."""
     if name in ENCODERS:
         return ENCODERS[name].memory_mb
     release = weights.RELEASES.get(name)

@@ -24,7 +24,7 @@ def _tokenizer() -> Tokenizer:
 
 
 def _tokens(text: str) -> list[int]:
-    """SigLIP was trained on text in lower case and without punctuation, padded with zeros."""
+    """Tokenize a text as SigLIP's were in training: in lower case, without punctuation, and padded with zeros."""
     import ftfy
 
     plain = html.unescape(html.unescape(ftfy.fix_text(text))).translate(PUNCTUATION).lower()
@@ -34,7 +34,7 @@ def _tokens(text: str) -> list[int]:
 
 
 def embed(weights: Path, texts: Sequence[str]) -> Array:
-    """Unit embeddings (n, d)."""
+    """Return unit embeddings (n, d)."""
     layers = Layers(weights, epsilon=1e-6)
     x = layers.lookup("text.token_embedding.weight", np.array(list(map(_tokens, texts))))
     x += layers["text.positional_embedding"]

@@ -39,7 +39,7 @@ def _distances(a: Array, b: Array, b_squared: Array | None = None) -> Array:
 
 
 def best_kernel(inputs: Array, targets: Array) -> Kernel:
-    """The one with the least leave-one-out error, for `inputs` (n, features) and `targets` (n, outputs)."""
+    """Return the kernel with the least leave-one-out error, for `inputs` (n, features) and `targets` (n, outputs)."""
     typical, errors = float(_distances(inputs, inputs).mean()) or 1.0, {}
     for length in (typical * factor for factor in LENGTH_FACTORS):
         values, vectors = np.linalg.eigh(Kernel(length, 0)(inputs, inputs))
@@ -67,7 +67,7 @@ class KernelRidge:
 
 
 def spread_out(points: Array, count: int) -> Array:
-    """Indices of `count` points, each the farthest from those before it."""
+    """Return indices of `count` points, each the farthest from those before it."""
     chosen, gaps = [0], np.full(len(points), np.inf)
     while len(chosen) < min(count, len(points)):
         gaps = np.minimum(gaps, scipy.spatial.distance.cdist(points[chosen[-1:]], points, "sqeuclidean")[0])

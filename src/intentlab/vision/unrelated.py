@@ -74,7 +74,7 @@ STRIDE = 7  # between the sentences of one prompt; it shares no factor with the 
 
 
 def unrelated(prompt: Prompt | Reward, number: int) -> Prompt | Reward:
-    """One of the unrelated prompts that are scored in the same way as `prompt`.
+    """Return one of the unrelated prompts that are scored in the same way as `prompt`.
 
     For a reward that `find` made, those are what the same search found among unrelated sentences. Otherwise each
     sentence is swapped for one of the bank, except for a baseline.
@@ -90,6 +90,6 @@ def unrelated(prompt: Prompt | Reward, number: int) -> Prompt | Reward:
 
 
 def bank_for(prompt: Prompt | Reward) -> list[Prompt | Reward]:
-    """All of those unrelated prompts."""
+    """Return all the unrelated prompts that are scored in the same way as `prompt`."""
     count = len(getattr(prompt, "unrelated", ())) or len(BANK)
     return list(dict.fromkeys(unrelated(prompt, number) for number in range(count)))

@@ -31,7 +31,7 @@ def write_video(path: Path, frames: Sequence[Array], rate: float) -> None:
 
 
 def read_video(path: Path, *options: str) -> Iterator[Array]:
-    """Each stored frame once. Left to itself, ffmpeg repeats and drops frames to reach a constant rate."""
+    """Yield each stored frame once. Left to itself, ffmpeg repeats and drops frames to reach a constant rate."""
     try:
         output = ["-map", "0:v:0", "-fps_mode", "passthrough", *options]
         reader = imageio_ffmpeg.read_frames(str(path.resolve()), output_params=output)
@@ -43,7 +43,7 @@ def read_video(path: Path, *options: str) -> Iterator[Array]:
 
 
 def count_frames(path: Path, at_most: int) -> int:
-    """The frames that `read_video` gives. They come through a pipe, so ffmpeg cannot outlive this process."""
+    """Count the frames that `read_video` gives. They come through a pipe, so ffmpeg cannot outlive this process."""
     if count := sum(1 for _ in islice(read_video(path, "-vf", "scale=32:32"), at_most)):
         return count
     raise InputError(f"{path} holds no frames")
@@ -65,7 +65,7 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def read_image(path: Path) -> Array:
-    """Upright, and with transparent parts on white."""
+    """Return a picture as a frame, turned upright and with its transparent parts on white."""
     try:
         with Image.open(path) as opened:
             image = _in_eight_bits(ImageOps.exif_transpose(opened)).convert("RGBA")
@@ -75,12 +75,12 @@ def read_image(path: Path) -> Array:
 
 
 def soften(frame: Array) -> Array:
-    """A slight blur. Without it, CLIP's score jumps about as an edge crosses the grid of pixels."""
+    """Blur a frame slightly. Without that, CLIP's score jumps about as an edge crosses the grid of pixels."""
     return np.array(Image.fromarray(frame).filter(ImageFilter.GaussianBlur(0.8)))
 
 
 def strip(frames: Iterable[Array]) -> Array:
-    """Side by side, at the height of the first."""
+    """Join frames side by side, at the height of the first."""
     images = [Image.fromarray(frame) for frame in frames]
     height = images[0].height
     return np.concatenate([np.asarray(i.resize((i.width * height // i.height, height))) for i in images], axis=1)

@@ -26,13 +26,13 @@ def square(frame: Array) -> Image.Image:
 
 
 def _pixels(box: Box, frame: Array) -> tuple[slice, slice]:
-    """The rows and columns that a box touches, of which there is always one."""
+    """Return the rows and columns that a box touches, of which there is always one."""
     left, top, right, bottom = np.round(np.multiply(box, frame.shape[1::-1] * 2), 6)
     return slice(int(top), int(np.ceil(bottom))), slice(int(left), int(np.ceil(right)))
 
 
 def in_view(frame: Array, view: View) -> Array:
-    """The frame, masked and then cropped. A mask takes the median colour of what the masks leave."""
+    """Return the frame, masked and then cropped. A mask takes the median colour of what the masks leave."""
     if view.masks:
         hidden = np.zeros(frame.shape[:2], bool)
         for mask in view.masks:
@@ -59,15 +59,15 @@ class _Viewed(BatchedEncoder):
 
 
 def viewed(encoder: Encoder, view: View) -> Encoder:
-    """An encoder that sees only that view of each frame."""
+    """Return an encoder that sees only that view of each frame."""
     return encoder if view == View() else _Viewed(encoder, view)
 
 
 def exposure_members(steps: Sequence[T]) -> list[T]:
-    """The evenly spaced steps of a window that go into its exposure. The last is always among them."""
+    """Return the evenly spaced steps of a window that go into its exposure. The last is always among them."""
     return list(steps)[:: -((len(steps) - 1) // EXPOSURE_FRAMES + 1)][::-1]
 
 
 def exposure(frames: Sequence[Array]) -> Array:
-    """The mean of the frames' pixels, in which whatever moved is blurred."""
+    """Return the mean of the frames' pixels, in which whatever moved is blurred."""
     return np.asarray(np.mean(frames, axis=0, dtype=np.float32).round(), np.uint8)

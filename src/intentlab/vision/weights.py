@@ -44,7 +44,7 @@ OPENAI_RELEASES = [name for name in RELEASES if name.endswith("/openai")]  # whi
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelSource:
     """How open_clip builds a model, and where its weights are."""
 
     model_name: str
@@ -52,7 +52,7 @@ class Source:
     weights: Path | dict[str, Any]  # a file, or open_clip's description of a download
 
     def path(self) -> Path:
-        """The weights, which are downloaded if they are not on this machine yet."""
+        """Return the weights, which are downloaded if they are not on this machine yet."""
         if isinstance(self.weights, Path):
             return self.weights
         repository, _, name = self.weights["hf_hub"].rpartition("/")
@@ -74,29 +74,29 @@ def _list_tags() -> dict[str, dict[str, Any]]:
 
 
 def _tags() -> dict[str, dict[str, Any]]:
-    """open_clip's released image-text models. They are remembered, since importing it takes seconds."""
+    """Return open_clip's released image-text models. They are cached, since importing it takes seconds."""
     key = cache.key_of(code_of([f"{__name__}._list_tags"]), version("open_clip_torch"))
     return cache.Cache("tags").value(key, _list_tags)
 
 
-def _of_tag(name: str, path: Path | None = None) -> Source:
+def _of_tag(name: str, path: Path | None = None) -> ModelSource:
     tag = _tags()[name]
     # Left to itself, open_clip runs OpenAI's weights with the wrong activation and only warns.
     options = {"force_quick_gelu": tag.get("quick_gelu", False)} | {f"image_{key}": tag[key] for key in PREPROCESSING}
-    return Source(name.partition("/")[0], options, path or tag)
+    return ModelSource(name.partition("/")[0], options, path or tag)
 
 
-def _of_config(architecture: str, config: Path, weights: Path) -> Source:
+def _of_config(architecture: str, config: Path, weights: Path) -> ModelSource:
     saved = files.read_json(config)
     if not isinstance(saved, dict) or not all(isinstance(saved.get(k), dict) for k in ("model_cfg", "preprocess_cfg")):
         raise InputError(f"{config} must hold a model_cfg and a preprocess_cfg, as open_clip writes it")
     model = {"quick_gelu": False} | saved["model_cfg"]
     options = {f"image_{key}": saved["preprocess_cfg"].get(key) for key in PREPROCESSING}
-    return Source(architecture, options | {"force_custom_text": model.pop("custom_text", False)} | model, weights)
+    return ModelSource(architecture, options | {"force_custom_text": model.pop("custom_text", False)} | model, weights)
 
 
-def _of_file(architecture: str, path: Path) -> Source:
-    """A weights file says nothing of its activation, or of the mean and deviation that its pictures had."""
+def _of_file(architecture: str, path: Path) -> ModelSource:
+    """Identify a weights file, which does not say its activation or the mean and deviation of its pictures."""
     sha256 = cache.large_file_sha256(path)
     if known := [name for name, release in RELEASES.items() if release.sha256 == sha256]:
         if known[0].partition("/")[0].removesuffix("-quickgelu") != architecture.removesuffix("-quickgelu"):
@@ -112,11 +112,11 @@ def _of_file(architecture: str, path: Path) -> Source:
     )
 
 
-def locate(name: str) -> Source:
-    """The model that is named ARCHITECTURE/TAG, ARCHITECTURE/TAG:PATH, ARCHITECTURE/PATH or hf-hub:OWNER/NAME."""
+def locate(name: str) -> ModelSource:
+    """Return the model named ARCHITECTURE/TAG, ARCHITECTURE/TAG:PATH, ARCHITECTURE/PATH or hf-hub:OWNER/NAME."""
     if name.startswith(HUB):
         repository = name.removeprefix(HUB)
-        return Source(f"{FOLDER}{hub.fetch(repository, CONFIG_FILE).parent}", {}, {"hf_hub": f"{repository}/"})
+        return ModelSource(f"{FOLDER}{hub.fetch(repository, CONFIG_FILE).parent}", {}, {"hf_hub": f"{repository}/"})
     tags, (tagged, _, file) = _tags(), name.partition(":")
     if tagged in tags:
         if file and not Path(file).expanduser().is_file():

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from intentlab.arrays import Array
 from intentlab.training.algorithms.standardise import Standardise
-from intentlab.training.mlp import FlatWeights, Mlp
+from intentlab.training.mlp import FlatWeights, NumpyMlp
 
 
 class _Categorical:
@@ -70,12 +70,12 @@ class NumpyActorCritic(ActorCriticPolicy):
         return FlatWeights(self)
 
     @cached_property
-    def _actor(self) -> Mlp:
-        return Mlp([*self.mlp_extractor.policy_net, self.action_net], self._weights)
+    def _actor(self) -> NumpyMlp:
+        return NumpyMlp([*self.mlp_extractor.policy_net, self.action_net], self._weights)
 
     @cached_property
-    def _critic(self) -> Mlp:
-        return Mlp([*self.mlp_extractor.value_net, self.value_net], self._weights)
+    def _critic(self) -> NumpyMlp:
+        return NumpyMlp([*self.mlp_extractor.value_net, self.value_net], self._weights)
 
     @property
     def device(self) -> torch.device:

@@ -51,7 +51,7 @@ class RlAlgorithm(ABC):
 
     @classmethod
     def normalises(cls, env_name: str) -> bool:
-        """Whether observations and rewards are normalised. RL Zoo's settings for the pendulums do without."""
+        """Return whether observations and rewards are normalised. RL Zoo's settings for the pendulums do without."""
         return not is_pendulum(env_name)
 
     def _schedule(self, first: float, last: float, share: float = 1.0) -> Callable[[float], float]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from intentlab.arrays import Array
 from intentlab.training.algorithms.standardise import Standardise
-from intentlab.training.mlp import FlatWeights, Mlp
+from intentlab.training.mlp import FlatWeights, NumpyMlp
 
 
 class _NumpyQNetwork(QNetwork):
@@ -20,8 +20,8 @@ class _NumpyQNetwork(QNetwork):
         return FlatWeights(self)
 
     @cached_property
-    def _mlp(self) -> Mlp:
-        return Mlp(list(self.q_net), self._weights)
+    def _mlp(self) -> NumpyMlp:
+        return NumpyMlp(list(self.q_net), self._weights)
 
     def parameters(self, recurse: bool = True) -> Iterator[nn.Parameter]:
         yield self._weights.flat
@@ -43,7 +43,7 @@ class NumpyDqnPolicy(DQNPolicy):
         return _NumpyQNetwork(**self._update_features_extractor(self.net_args, features_extractor=None))
 
     def parameters(self, recurse: bool = True) -> Iterator[nn.Parameter]:
-        """The weights that are trained, which leaves out the target network's."""
+        """Return the weights that are trained, which leaves out the target network's."""
         return self.q_net.parameters()
 
     def predict(
