@@ -94,6 +94,6 @@ def test_a_small_sample_is_never_shown_as_certain():
     shown = Estimate.shown
     assert shown(mean_interval([1.0])) == shown(mean_interval([1.0], (0, 1))) == "1.00"
     assert shown(mean_interval([0.1] * 4)) == "0.10"
-    assert shown(mean_interval([1.0] * 4, (0, 1))).endswith(" to 1.00)") and mean_interval([1] * 4, (0, 1)).low < 0.45
+    assert shown(mean_interval([1.0] * 4, (0, 1))).endswith(", 1.00]") and mean_interval([1] * 4, (0, 1)).low < 0.45
     assert shown(Estimate(0.0002, -0.0004, 0.0008)) == "0.000 [0.000, 0.001]"
     assert monotonicity(np.arange(4), np.arange(4)).tau_low < 0

@@ -60,6 +60,7 @@ class CartPole(CartPoleEnv):
     """With `terminates` off, the pole swings freely after a fall and walls keep the cart in view."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 50}  # noqa: RUF012
+    steps_beyond_terminated: Any
 
     def __init__(self, variant: str = "CartPole", terminates: bool = True, render_mode: str | None = None) -> None:
         super().__init__(render_mode=render_mode)

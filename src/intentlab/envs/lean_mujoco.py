@@ -66,4 +66,4 @@ class Ant(AntEnv):
         return math.isfinite(sum(state)) and 0.2 <= state[2] <= 1.0
 
 
-LEAN_ENVS = {"InvertedPendulum": InvertedPendulum, "Walker2d": Walker2d, "Ant": Ant}
+LEAN_ENVS: dict[str, Any] = {"InvertedPendulum": InvertedPendulum, "Walker2d": Walker2d, "Ant": Ant}

@@ -14,6 +14,8 @@ from torch.optim.adam import adam
 
 from intentlab.arrays import Array
 
+ADAM_DEFAULTS = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
+
 
 class _Node(torch.autograd.Function):
     @staticmethod
@@ -35,7 +37,9 @@ class FlatWeights:
         nn.utils.vector_to_parameters(self.flat.data, parameters)
         self._gradient = np.zeros(len(self.flat), np.float32)
         parts = np.split(self._gradient, np.cumsum([one.numel() for one in parameters])[:-1])
-        self._gradients = {one: part.reshape(one.shape) for one, part in zip(parameters, parts, strict=True)}
+        self._gradients: dict[Tensor, Array] = {
+            one: part.reshape(one.shape) for one, part in zip(parameters, parts, strict=True)
+        }
 
     def arrays(self, parameter: Tensor) -> tuple[Array, Array]:
         """Return a view of a parameter, and the array in which a backward pass must leave its gradient."""
@@ -97,9 +101,9 @@ class FlatAdam:
     def step(self) -> None:
         assert self._weights.grad is not None
         first, second, step = self._state.values()
-        settings: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0.0, **self.param_groups[0]}
-        tensors = [self._weights.data], [self._weights.grad], [first], [second], [], [step]
-        adam(*tensors, fused=True, amsgrad=False, maximize=False, **settings)
+        settings: dict[str, Any] = ADAM_DEFAULTS | self.param_groups[0]
+        weights, gradient = self._weights.data, self._weights.grad
+        adam([weights], [gradient], [first], [second], [], [step], fused=True, **settings)
 
     def state_dict(self) -> dict[str, Any]:
         return {"state": {0: self._state}}
