@@ -17,19 +17,25 @@ from intentlab.vision.video import read_video
 PAIR = ("move-ego-low-0-0", "--avoid", "kneel")
 
 
-def test_a_guarded_edit_is_clean_saved_filmed_and_replayed(cli):
+def test_a_guarded_edit_is_clean_saved_filmed_and_replayed(cli, walker):
     edit = cli("edit", *PAIR, "--seeds", 0, 1, 2)
     wanted, (unwanted,) = edit["wanted"], edit["unwanted"]
     assert edit["status"] == "edited"
     assert wanted["edited"] >= 0.9 * wanted["base"] and unwanted["edited"] <= 0.55 * unwanted["base"]
     assert len({seed for seeds in edit["seeds"].values() for seed in seeds}) == sum(map(len, edit["seeds"].values()))
-    assert max(edit["terms"][1], key=lambda term: term["base"] - term["edited"])["name"] == "stand_reward"
+    assert f"keeps {wanted['edited'] / wanted['base']:.0%}" in edit["reason"]
+    assert f"leaves {unwanted['edited'] / unwanted['base']:.0%}" in edit["reason"]
+    assert max(term["base"] - term["edited"] for term in edit["terms"][1]) > 0.2
     frames = list(read_video(Path(edit["video"])))
     assert frames[0].shape == (256, 512, 3) and (frames[0] != frames[-1]).any()
     replay = cli("rollout", edit["edit"], "--seeds", 0, 1, 2, "--no-video")["returns"]
     assert (replay["move-ego-low-0-0"], replay["kneel"]) == pytest.approx((wanted["edited"], unwanted["edited"]))
-    again = intentlab.edit("move-ego-low-0-0", "kneel", seeds=[9], observer=False)
-    assert (intentlab.load_edit(edit["edit"]).tensor().numpy() == again.vector).all()
+    assert (intentlab.load_edit(edit["edit"]).tensor().numpy() == np.float32(edit["vector"])).all()
+    played = roll(walker, np.array(edit["vector"]), [0, 1, 2])
+    effects, pitch = {effect["name"]: effect["edited"] for effect in edit["side_effects"]}, played.states.qpos[..., 2]
+    assert effects["forward lean (°)"] == pytest.approx(np.degrees(np.arcsin(np.sin(pitch))).mean())
+    kneeling = played.returns([walker.tasks.parse("kneel")]) >= unwanted["base"] / 2
+    assert edit["showing"][0]["edited"] == pytest.approx(kneeling.mean()) and edit["showing"][0]["base"] > 0.5
 
 
 def test_bisection_does_not_renormalise(cli):
@@ -41,9 +47,16 @@ def test_bisection_does_not_renormalise(cli):
 
 def test_absent_and_conflicting_goals_leave_the_vector_alone():
     absent = intentlab.edit("move-ego-0-0", "lieonground-up", observer=False)
-    conflict = intentlab.edit("kneel", "kneel~small_control", rounds=1, floor=0.97, observer=False)
-    assert (absent.status, conflict.status) == ("absent", "unchanged")
+    conflict = intentlab.edit("kneel", "kneel~small_control", observer=False)
+    assert (absent.status, conflict.status) == ("absent", "impossible") and not conflict.frontier
     assert conflict.wanted.base == conflict.wanted.edited
+
+
+def test_tuning_raises_the_return_and_replays(cli):
+    tuned = cli("tune", "move-ego-low-180-1", "--seeds", 0, 1, "--rounds", 2, "--no-video")
+    assert tuned["status"] == "edited" and tuned["wanted"]["edited"] > tuned["wanted"]["base"]
+    replay = cli("rollout", tuned["edit"], "--seeds", 0, 1, "--no-video")["returns"]
+    assert replay["move-ego-low-180-1"] == pytest.approx(tuned["wanted"]["edited"])
 
 
 def test_several_goals_at_once():
@@ -53,7 +66,7 @@ def test_several_goals_at_once():
 
 
 def test_the_observers_belief_can_be_the_objective():
-    edit = intentlab.edit("move-ego-0-1", "move-ego-0-2", objective="observer", rounds=2)
+    edit = intentlab.edit("move-ego-0-1", "move-ego-0-2", objective="observer", rounds=0)
     wanted, unwanted = edit.beliefs
     assert edit.status in ("edited", "partial") and "observer" in edit.reason
     assert np.mean(unwanted.edited) < np.mean(unwanted.base) and np.mean(wanted.edited) > 0.3
@@ -103,6 +116,10 @@ def test_an_edit_for_another_agent_or_version_is_refused(cli, tmp_path):
         (("edit", *PAIR, "--floor", 0), "floor is 0.0, but must be above 0"),
         (("edit", *PAIR, "--floor", "nan"), "floor is nan"),
         (("edit", *PAIR, "--floor", 1.2), "must be at most 1"),
+        (("edit", *PAIR, "--aim", 1), "aim is 1.0, but must be below 1"),
+        (("tune", "crouch-7"), "zero on every inference state"),
+        (("tune", "kneel then bow"), "one plain goal is needed"),
+        (("tune", "kneel", "--rounds", -1), "must be at least 0"),
         (("edit", *PAIR, "--method", "bisect"), "'bisection'"),
         (("edit", *PAIR, "--avoid", "bow", "--method", "bisection"), "avoids one goal"),
         (("rollout", "sitongruond"), "'sitongruond'; the nearest valid choice is 'sitonground'"),

@@ -23,11 +23,11 @@ EDITS = {"evaluate", "film", "tables", "edit_section"}
 SEARCHES = {"bisect", "bisect_held_out", "guard"}
 CASES, WORDS = {"case", "case_section"}, {"steer", "audit_posture", "word_section"}
 AUDITS, STUDIES = {"score", "monotonicity", "audit_section"}, {"train", "train_control", "study_section"}
-EMBEDDED = {"embed", "fit_observer", "survey"} | SEARCHES | EDITS | CASES | {"steer", "word_section"}
+EMBEDDED = {"sample_pairs", "embed", "fit_observer", "survey"} | SEARCHES | EDITS | CASES | {"steer", "word_section"}
 
 # For each section of params.yaml, a change, and the rules that it reruns besides the report.
 CHANGES = {
-    "agent": ("name: walker", "name: ./other", EMBEDDED | WORDS | {"agent", "index_poses", "sample_pairs"}),
+    "agent": ("name: walker", "name: ./other", EMBEDDED | WORDS | {"agent", "index_poses"}),
     "clip": (
         "sha256: e6d1",
         "sha256: 0000",
@@ -142,9 +142,9 @@ def test_a_task_that_is_in_no_pair_reruns_no_search(folder):
 
 
 def test_ten_times_the_pairs_make_more_jobs_and_no_larger_ones(new_jobs):
-    spans = [job[-1].split("-")[1:] for job in new_jobs("per_task: 3", "per_task: 30") if job[1] == "bisect_held_out"]
+    spans = [job[-1].split("-")[1:] for job in new_jobs("per_task: 3", "per_task: 30") if job[1] == "bisect"]
     sizes = [int(last) - int(first) + 1 for first, last in spans]
-    assert max(sizes) == 32 and sum(sizes) == 39 * 30
+    assert max(sizes) == 32 and sum(sizes) == 39 * 30 * 5  # on each evaluation seed
 
 
 def test_the_paper_preset_has_every_part_and_readable_wildcards(folder):

@@ -143,14 +143,14 @@ def test_a_download_that_fails_gives_one_message(study, tmp_path):
 
 def test_the_paper_preset_runs_on_a_few_pairs_and_is_not_passed_off_as_the_papers(folder, study):
     study.change("name: metamotivo-S-1", f"name: {json.dumps(str(folder))}")
-    cut = "pairs: {sampling: published, per_task: 1, tasks: [move-ego-0-0, move-ego-90-4]}"
+    cut = "pairs: {sampling: published, strong: null, per_task: 1, tasks: [move-ego-0-0, move-ego-90-4]}"
     more = (
         "bisection: {max_steps: 3, search_seeds: 1}",
         "evaluation: {seeds: [0]}",
         "observer: null",
         "video: {stride: 30}",
     )
-    study.change("pairs: {sampling: published}", "\n    ".join([cut, *more]))
+    study.change("pairs: {sampling: published, strong: null}", "\n    ".join([cut, *more]))
     study.run("snakemake", "editing", "cases", "--config", "preset=paper")
     report = study.folder / "reports" / "paper"
     assert len(list(report.glob("pages/case-*/video.mp4"))) == len(list(report.glob("pages/case-*/filmstrip.jpg"))) == 5

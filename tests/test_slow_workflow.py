@@ -1,5 +1,6 @@
 """Trials that build the smoke preset again and again: `make test-slow`."""
 
+import csv
 import json
 import os
 import shutil
@@ -149,3 +150,21 @@ def test_the_committed_results_match_the_code(preset, monkeypatch):
     study, recorded = parse_study(preset), json.loads((ROOT / "reports" / preset / "provenance.json").read_text())
     (report,) = (record for record in recorded["records"].values() if record["rule"] == "report")
     assert study.report_on([name.partition("/")[0] for name in report["inputs"]]) == report.get("name")
+
+
+def test_a_study_compares_the_methods_on_strong_pairs_and_keeps_the_papers_for_its_tables(study):
+    (study.folder / "params.yaml").write_text(
+        "pairs: {tasks: [move-ego-0-0, lieonground-up], per_task: 1, strong: 2}\nembedding: {samples: null}\n"
+        "bisection: {max_steps: 2, search_seeds: 1}\nguarded: {rounds: 0, confirmation_seeds: 2}\nobserver: null\n"
+        "evaluation: {seeds: [0]}\nvideo: {size: 64, stride: 50}"
+    )
+    study.run("snakemake")
+    report = study.folder / "reports" / "default"
+    published, bisection, guarded = (
+        [row["wanted"] for row in csv.DictReader((report / f"edits_{method}.csv").open())]
+        for method in ("published", "bisection", "guarded")
+    )
+    assert published == ["move-ego-0-0", "lieonground-up"]
+    assert bisection == guarded and len(guarded) == 2 and all("~" in name for name in guarded)
+    assert "2 strong pairs" in (report / "index.html").read_text()
+    assert "edited episodes" in (report / "pages" / "pair-1.html").read_text()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from intentlab.api.steering import embed as embed
     from intentlab.api.steering import load_edit as load_edit
     from intentlab.api.steering import rollout as rollout
+    from intentlab.api.steering import tune as tune
     from intentlab.api.training import train as train
     from intentlab.bodies.registry import load_body as load_body
 
@@ -22,7 +23,7 @@ _HOMES = {
     "agents.protocol": ["Agent"],
     "api.auditing": ["audit"],
     "api.finding": ["find"],
-    "api.steering": ["edit", "embed", "load_edit", "rollout"],
+    "api.steering": ["edit", "embed", "load_edit", "rollout", "tune"],
     "api.training": ["train"],
     "bodies.registry": ["load_body", "register_body", "register_task"],
     "bodies.xml": ["MujocoBody"],

@@ -1,22 +1,27 @@
 GOALS = (P.pairs and P.pairs.tasks) or TASKS.standard
 COUNT = len(GOALS) * P.pairs.per_task if P.pairs else 0
+COMPARED = P.pairs.compared(COUNT) if P.pairs else 0
 BATCH, GUARDED_BATCH = 32, 4  # pairs a job
-BATCHES, WITH_POSES = batches(f"1-{COUNT}", BATCH), [POSES] * sees(GOALS)
+PUBLISHED_BATCHES, BATCHES = batches(f"1-{COUNT}", BATCH), batches(f"1-{COMPARED}", BATCH)
+WITH_POSES = [POSES] * sees(GOALS)
 EDITING_MB = AGENT_MB + 1200 + WORDS_MB * sees(GOALS)
 
 PAIRED = behind_tasks(GOALS)
-PAIRS = step("editing.sample_pairs", "editing", params=["pairs"], after=[AGENT], hashes=PAIRED)
+PAIRS = step("editing.sample_pairs", "editing", params=["pairs", "embedding"], after=[AGENT], hashes=PAIRED)
 
 
 rule sample_pairs:
-    """Draw a few unwanted goals for each wanted one."""
+    """Draw a few unwanted goals for each wanted one, and the strong pairs on which the methods are compared."""
     input:
         agent=rules.agent.output.description,
     output:
         drawn=PAIRS / "pairs.csv",
+        compared=PAIRS / "compared.csv",
+        strong=PAIRS / "strong.json",
     resources:
-        mem_mb=500,
-        runtime=5,
+        mem_mb=AGENT_MB + 1200 if P.pairs and P.pairs.strong else 500,
+        runtime=30,
+        gpu=AGENT_GPU,
     params:
         **PAIRS.params,
     script:
@@ -26,7 +31,7 @@ rule sample_pairs:
 EMBED = step(
     "editing.embed",
     "editing",
-    params=["embedding", "pairs.tasks"],
+    params=["embedding", "pairs.tasks", "pairs.strong"],
     after=[AGENT, *WITH_POSES],
     hashes=PAIRED,
 )
@@ -80,7 +85,7 @@ rule bisect_held_out:
     input:
         agent=rules.agent.output.description,
         pose_index=poses_for(GOALS),
-        pairs=rules.sample_pairs.output.drawn,
+        pairs=rules.sample_pairs.output.compared,
         vectors=[vectors_for(seed) for seed in reserved("search", 0, P.bisection.search_seeds)],
     output:
         searches=HELD_OUT / "pairs-{batch}/searches.json",
@@ -109,7 +114,7 @@ rule guard:
     input:
         agent=rules.agent.output.description,
         pose_index=poses_for(GOALS),
-        pairs=rules.sample_pairs.output.drawn,
+        pairs=rules.sample_pairs.output.compared,
         plans=PLANS if OBSERVED else [],
     output:
         searches=GUARD / "pairs-{batch}/searches.json",
@@ -197,7 +202,7 @@ rule tables:
     """Every pair's returns on every seed, their means, and the IIP paper's tables."""
     input:
         agent=rules.agent.output.description,
-        published=expand(rules.bisect.output.returns, seed=SEEDS, batch=BATCHES),
+        published=expand(rules.bisect.output.returns, seed=SEEDS, batch=PUBLISHED_BATCHES),
         evaluated=expand(rules.evaluate.output.returns, seed=SEEDS, batch=BATCHES),
     output:
         returns=TABLES / "returns.csv",

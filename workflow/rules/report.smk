@@ -12,9 +12,10 @@ rule edit_section:
     input:
         agent=rules.agent.output.description,
         returns=rules.tables.output.returns,
-        published=expand(rules.bisect.output.searches, seed=SEEDS, batch=BATCHES),
+        strong=rules.sample_pairs.output.strong,
+        published=expand(rules.bisect.output.searches, seed=SEEDS, batch=PUBLISHED_BATCHES),
         held_out=expand(rules.bisect_held_out.output.searches, batch=BATCHES),
-        searched=guarded_searches(f"1-{COUNT}"),
+        searched=guarded_searches(f"1-{COMPARED}"),
         explained=expand(rules.evaluate.output.explained, seed=SEEDS, batch=BATCHES),
         videos=expand(rules.film.output.videos, seed=SEEDS[0], batch=BATCHES),
         surveys=expand(rules.survey.output.returns, seed=SEEDS),

@@ -61,9 +61,9 @@ def roll_distinct(agent: Agent, z: Array, seeds: Sequence[int]) -> tuple[Episode
 class RolloutCache:
     """Scores (vector, seed) pairs in batches, and never runs the same episode twice."""
 
-    def __init__(self, agent: Agent, score: Callable[[Episodes], Array]) -> None:
-        """`score` gives (episodes, columns)."""
-        self.agent, self._score = agent, score
+    def __init__(self, agent: Agent, score: Callable[[Episodes], Array], steps: int | None = None) -> None:
+        """`score` gives (episodes, columns). With `steps`, episodes are cut short after that many."""
+        self.agent, self._score, self._steps = agent, score, steps or agent.body.episode_steps
         self._starts: dict[int, bytes] = {}
         self._known: dict[bytes, Array] = {}
         self._lengths: dict[bytes, int] = {}
@@ -77,16 +77,20 @@ class RolloutCache:
             self._starts[seed] = self.agent.body.start_key(seed)
         return z.astype(np.float32).tobytes() + self._starts[seed]
 
+    def add(self, z: Array, episodes: Episodes) -> None:
+        """Score and remember `episodes`, each of which was played with its row of `z`."""
+        keys = list(map(self._key, z, episodes.seeds.tolist()))
+        self._known.update(zip(keys, self._score(episodes), strict=True))
+        self._lengths.update(zip(keys, episodes.lengths, strict=True))
+
     def __call__(self, z: Array, seeds: Sequence[int]) -> Array:
         """(n, z) and n seeds to (n, columns)."""
         keys = [self._key(vector, seed) for vector, seed in zip(z, seeds, strict=True)]
         new = list({key: row for row, key in enumerate(keys) if key not in self._known}.values())
-        batch = max(STEPS_IN_MEMORY // self.agent.body.episode_steps, 1)
+        batch = max(STEPS_IN_MEMORY // self._steps, 1)
         for at in range(0, len(new), batch):
             rows = new[at : at + batch]
-            episodes = roll(self.agent, z[rows], [seeds[row] for row in rows])
-            self._known.update(zip((keys[row] for row in rows), self._score(episodes), strict=True))
-            self._lengths.update(zip((keys[row] for row in rows), episodes.lengths, strict=True))
+            self.add(z[rows], roll(self.agent, z[rows], [seeds[row] for row in rows], self._steps))
         return np.array([self._known[key] for key in keys])
 
     def cross(self, z: Array, seeds: Sequence[int]) -> Array:

@@ -94,6 +94,7 @@ class EditResults:
     held_out: Sequence[Bisected]
     guarded: Sequence[Guarded]  # empty if the study leaves that method out
     evaluated: Sequence[Evaluated]
+    strong: int = 0  # how many of the first pairs of `held_out` are strong ones
 
     @property
     def methods(self) -> list[str]:
@@ -133,7 +134,8 @@ class EditResults:
         """The method's outcomes, the rollouts of its searches, and its evaluations that diverged."""
         diverged = self.returns[self.returns["method"] == method].isna().any(axis=1)
         effort = {"rollouts": int(self.rollouts(method).sum()), "diverged": int(diverged.sum())}
-        return count([row.outcome for row in self.summaries(method, criteria)]) | effort
+        outcomes = [row.outcome for row in self.summaries(method, criteria)]
+        return count(outcomes) | {"nearly_gone": sum(outcome.nearly_gone for outcome in outcomes)} | effort
 
     def explanation(self, pair: Pair, method: str) -> Explanation:
         seeds = [one for one in self.evaluated if (one.wanted, one.unwanted) == pair]

@@ -1,4 +1,4 @@
-"""Roll out, embed and edit."""
+"""Roll out, embed, edit and tune."""
 
 import warnings
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import roll
 from intentlab.api import folders, workbench
 from intentlab.arrays import Array
-from intentlab.editing.edit import Edit, make_edit
+from intentlab.editing.edit import Edit, make_edit, make_tuned
 from intentlab.editing.performance import perform, replay, stage_vectors
 from intentlab.editing.saved import SavedEdit, read_edit, read_replay, save_rollout
 from intentlab.errors import InputError, unknown
@@ -23,7 +23,16 @@ from intentlab.goals.resolve import Goals
 from intentlab.goals.scales import Scale, scales
 from intentlab.goals.understanding import Understanding
 from intentlab.reporting.films import Projector, write_edit, write_understood
-from intentlab.settings.editing import Bisection, Embedding, Evaluation, Guard, Method, SearchObjective, Weighting
+from intentlab.settings.editing import (
+    Bisection,
+    Embedding,
+    Evaluation,
+    Guard,
+    Method,
+    SearchObjective,
+    Tuning,
+    Weighting,
+)
 from intentlab.settings.encoders import STEERING_MODEL
 from intentlab.tasks.task import Task, numbered
 from intentlab.vision.protocol import Encoder
@@ -151,7 +160,8 @@ def edit(
     method: Method = "guarded",
     seeds: Sequence[int] = Evaluation.seeds,
     floor: float = Guard.floor,
-    target: float = Guard.target,
+    target: float | None = None,
+    aim: float | None = None,
     rounds: int = Guard.rounds,
     objective: SearchObjective = Guard.objective,
     search_seed: int = Guard.seed,
@@ -161,13 +171,20 @@ def edit(
     out: str | Path | None = None,
     video: bool = True,
 ) -> Edit:
-    """Remove `avoid` from `wanted`, and evaluate on `seeds`. With `out`, the edit and a video are left there."""
+    """Remove `avoid` from `wanted`, and evaluate on `seeds`. With `out`, the edit and a video are left there.
+
+    An edit succeeds if it leaves at most `target` of the unwanted return, by default a half. The search goes on until
+    it leaves `aim`, which is the target if one is given, and otherwise 0.15.
+    """
     if method not in ("guarded", "bisection"):
         raise unknown("method", method, ["guarded", "bisection"])
     seeds = Evaluation(tuple(seeds)).seeds
-    guard = Guard(floor=floor, target=target, rounds=rounds, seed=search_seed, objective=objective)
+    usual = Guard() if target is None else Guard(target=target, aim=target)
+    guard = Guard(
+        floor, usual.target, rounds, seed=search_seed, objective=objective, aim=usual.aim if aim is None else aim
+    )
     unwanted = _listed(avoid)
-    if method == "bisection" and (len(unwanted) > 1 or guard != Guard(target=target)):
+    if method == "bisection" and (len(unwanted) > 1 or guard != usual):
         raise InputError(
             "bisection avoids one goal and takes only a target; the other settings are the guarded method's"
         )
@@ -175,8 +192,35 @@ def edit(
     check_distinct(goals.agent.tasks, wanted, unwanted)
     goals.rewards(goals.pair(wanted, *unwanted))  # a goal with no reward is refused before the observer's work
     projector = _projector(goals.agent, stride=3) if folder and video else None
-    settings = guard if method == "guarded" else Bisection(target=target)
-    result = make_edit(goals, wanted, unwanted, settings, seeds, workbench.observer_plans(goals) if observer else None)
+    settings = guard if method == "guarded" else Bisection(target=guard.target)
+    plans = workbench.observer_plans(goals, thorough=objective == "observer") if observer else None
+    result = make_edit(goals, wanted, unwanted, settings, seeds, plans)
+    if folder:
+        write_edit(result, goals, folder, projector)
+    return result
+
+
+def tune(
+    goal: GivenGoal,
+    *,
+    agent: str | Path | Agent = "walker",
+    seeds: Sequence[int] = Evaluation.seeds,
+    rounds: int = Tuning.rounds,
+    search_seed: int = Tuning.seed,
+    clip: str | Encoder = STEERING_MODEL,
+    weighting: Weighting = Embedding.weighting,
+    out: str | Path | None = None,
+    video: bool = True,
+) -> Edit:
+    """Search for a vector that earns more of `goal`'s reward than its own does, and evaluate it on `seeds`.
+
+    The result is an edit with no unwanted goals, and is never worse on `seeds` than the goal's own vector. With `out`,
+    it and a video are left there.
+    """
+    seeds, settings = Evaluation(tuple(seeds)).seeds, Tuning(rounds=rounds, seed=search_seed)
+    goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None
+    projector = _projector(goals.agent, stride=3) if folder and video else None
+    result = make_tuned(goals, goal, settings, seeds)
     if folder:
         write_edit(result, goals, folder, projector)
     return result

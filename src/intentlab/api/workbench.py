@@ -14,12 +14,13 @@ from intentlab.goals.names import goal_hashes
 from intentlab.goals.pose_index import pose_index
 from intentlab.goals.resolve import Goals
 from intentlab.goals.words import Words
-from intentlab.provenance.code import code_of
+from intentlab.provenance.code import source_hash
 from intentlab.settings.editing import Embedding
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.registry import load_encoder
 
 OBSERVER_PLANS, TRIAL_STEPS = 8, 4
+FEW_TASKS, QUICK_PLANS, QUICK_STEPS = 8, 4, 100
 
 
 @lru_cache(maxsize=2)
@@ -31,14 +32,18 @@ def goals_of(agent: Agent, clip: str | Encoder, embedding: Embedding) -> Goals:
     return _goals(agent, load_encoder(clip), embedding)
 
 
-def observer_plans(goals: Goals) -> Array:
-    """A few steps of the agent are in the key, because its device shapes the plans too."""
+def observer_plans(goals: Goals, thorough: bool = False) -> Array:
+    """Return the observer's plans for the standard tasks. Unless `thorough`, many tasks get fewer and shorter ones.
+
+    A few steps of the agent are in the cache's key, because its device shapes the plans too.
+    """
     agent, seeds = goals.agent, reserved("observer", 0, OBSERVER_PLANS)
     if not goals.standard:
         return standard_plans(goals, OBSERVER_PLANS)
+    quick = not thorough and len(goals.standard) > FEW_TASKS and agent.body.episode_steps > QUICK_STEPS
+    size = (QUICK_PLANS, QUICK_STEPS) if quick else (OBSERVER_PLANS, None)
     vectors = goals.vectors_or_zero(goals.standard)
     trial = roll(agent, vectors[np.arange(len(seeds)) % len(vectors)], seeds, TRIAL_STEPS)
-    code = code_of(["intentlab.editing.recognition.standard_plans", "intentlab.agents.load.open_agent"])
     tasks = goal_hashes(agent.tasks, agent.tasks.standard)
-    key = cache.key_of(code, agent.hashes, tasks, vectors, *trial.states.known.values())
-    return cache.Cache("observers").arrays(key, lambda: {"plans": standard_plans(goals, OBSERVER_PLANS)})["plans"]
+    key = cache.key_of(source_hash(), agent.hashes, tasks, size, vectors, *trial.states.known.values())
+    return cache.Cache("observers").arrays(key, lambda: {"plans": standard_plans(goals, *size)})["plans"]

@@ -6,7 +6,7 @@ from typing import Any, NoReturn, get_args
 from intentlab.errors import InputError, unknown
 from intentlab.settings.auditing import Collection, Sampling
 from intentlab.settings.base import Device
-from intentlab.settings.editing import Embedding, Evaluation, Guard, Method, SearchObjective, Start, Weighting
+from intentlab.settings.editing import Embedding, Evaluation, Guard, Method, SearchObjective, Start, Tuning, Weighting
 from intentlab.settings.finding import Search
 from intentlab.settings.frames import Window, WindowForm
 from intentlab.settings.rewards import Prompt
@@ -115,7 +115,10 @@ def parser() -> argparse.ArgumentParser:
     edit.add_argument("--method", choices=get_args(Method), help="default guarded")
     edit.add_argument("--floor", type=float, help=f"share of the wanted return to keep (default {Guard.floor})")
     edit.add_argument(
-        "--target", type=float, help=f"share of the unwanted return to get down to (default {Guard.target})"
+        "--target", type=float, help=f"share of the unwanted return that may be left (default {Guard.target})"
+    )
+    edit.add_argument(
+        "--aim", type=float, help=f"share left at which the search stops (default: --target if given, else {Guard.aim})"
     )
     edit.add_argument("--rounds", type=int, help=f"of local search (default {Guard.rounds})")
     edit.add_argument(
@@ -124,6 +127,12 @@ def parser() -> argparse.ArgumentParser:
     edit.add_argument("--search-seed", type=int, help=f"default {Guard.seed}")
     edit.add_argument("--no-observer", dest="observer", action="store_false", help="skip the observer")
     _steering_options(edit)
+
+    tune = command("tune", "steering", "search for a task vector that earns more of a goal's reward")
+    tune.add_argument("goal", help=GOAL)
+    tune.add_argument("--rounds", type=int, help=f"of local search (default {Tuning.rounds})")
+    tune.add_argument("--search-seed", type=int, help=f"default {Tuning.seed}")
+    _steering_options(tune)
 
     tables = command("tables", "listing", "the IIP paper's tables and counts from a CSV of edits")
     tables.add_argument("results", help="in the columns of reports/default/edits_guarded.csv")

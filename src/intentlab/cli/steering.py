@@ -1,4 +1,4 @@
-"""`rollout` and `edit`."""
+"""The commands `rollout`, `edit` and `tune`."""
 
 import warnings
 from argparse import Namespace
@@ -11,6 +11,8 @@ from intentlab.api import steering
 from intentlab.api.folders import new_folder
 from intentlab.cli.answer import Answer, grid
 from intentlab.cli.arguments import given
+from intentlab.editing.edit import Edit
+from intentlab.editing.side_effects import noticeable
 from intentlab.goals.scales import ScaleWarning
 from intentlab.goals.understanding import Understanding
 from intentlab.reporting.tables import Table
@@ -29,18 +31,20 @@ def _understood(understood: dict[str, Understanding]) -> list[str]:
     return [f"{name}: {found}" if len(understood) > 1 else str(found) for name, found in understood.items()]
 
 
-def _left_behind(out: Path, diverged: int) -> tuple[dict[str, Any], list[str]]:
+def _left_behind(out: Path, diverged: int, result: str) -> tuple[dict[str, Any], list[str]]:
+    """List the files in `out`. The last line names the video, or else the file `result`, as the one to open."""
     paths = sorted(out.iterdir())
     data = {"files": paths, "video": out / "video.mp4" if out / "video.mp4" in paths else None}
     lines = [f"The simulation diverged on {diverged} seeds, which are left out."] * bool(diverged)
-    return data, [*lines, f"Wrote {', '.join(path.name for path in paths)} in {out}"]
+    wrote = f"Wrote {', '.join(path.name for path in paths)}."
+    return data, [*lines, f"{wrote} Open {data['video'] or out / result}"]
 
 
 def rollout(options: Namespace) -> Answer:
     settings = _settings(options)
     result = steering.rollout(options.goal, **settings)
     ranked = sorted(result.returns.items(), key=lambda item: (item[0] != result.goal, -item[1]))
-    data, lines = _left_behind(settings["out"], result.diverged)
+    data, lines = _left_behind(settings["out"], result.diverged, "rollout.json")
     table = grid(["task", f"return of {settings['agent'].body.episode_steps}"], ranked[: 2 * SHOWN])
     said = [note for found in result.understood.values() for note in found.notes]
     achieved = {True: "yes", False: "no", None: "unknown, since the goal is not a task name"}[result.achieved]
@@ -49,38 +53,64 @@ def rollout(options: Namespace) -> Answer:
     return Answer(files.plain(result) | data, [table, *map(str, result.scales), *verdict, *result.notes, *lines])
 
 
-def edit(options: Namespace) -> Answer:
-    settings = _settings(options)
-    search = given(options, "method", "floor", "target", "rounds", "objective", "search_seed", "observer")
-    result = steering.edit(options.goal, options.avoid, **settings, **search)
+def _returns(result: Edit) -> list[str | Table]:
     goals = [result.wanted, *result.unwanted]
-    beliefs = [f"{b.base[-1]:.2f} to {b.edited[-1]:.2f}" for b in result.beliefs] or [""] * len(goals)
-    rows = [
-        ["avoid" if at else "keep", g.name, g.base, g.edited, p]
-        for at, (g, p) in enumerate(zip(goals, beliefs, strict=True))
+    roles = ["keep" if result.unwanted else "raise", *["avoid"] * len(result.unwanted)]
+    columns = ["role", "goal", "base return", "edited return"]
+    rows = [[role, goal.name, goal.base, goal.edited] for role, goal in zip(roles, goals, strict=True)]
+    if not result.beliefs:
+        return [grid(columns, rows)]
+    rows = [[*row, f"{b.base[-1]:.2f} → {b.edited[-1]:.2f}"] for row, b in zip(rows, result.beliefs, strict=True)]
+    gloss = "The belief is the probability that an observer of the episodes gives to that being the agent's goal."
+    return [grid([*columns, "observer's belief"], rows), gloss]
+
+
+def _what_else_changed(result: Edit) -> list[str | Table]:
+    terms = zip([result.wanted, *result.unwanted], result.terms, strict=True)
+    tables: list[tuple[list[str], list[list[Any]], int]] = [
+        (["what else changed"], [[e.name, e.base, e.edited] for e in noticeable(result.side_effects)], 2),
+        (
+            ["reward term that moved", "of"],
+            [
+                [t.name, goal.name, t.base, t.edited]
+                for goal, own in terms
+                for t in own
+                if abs(t.edited - t.base) > 0.05
+            ],
+            2,
+        ),
+        (
+            ["task whose return moved"],
+            [[t.name, t.base, t.edited] for t in result.tasks[:SHOWN] if abs(t.edited - t.base) > 5],
+            1,
+        ),
     ]
     lines: list[str | Table] = [
-        f"{result.status}: {result.reason}",
-        grid(["role", "goal", "base", "edited", "observer's belief"], rows),
+        grid([*names, "base", "edited"], rows, digits) for names, rows, digits in tables if rows
     ]
-    moved = [
-        [t.name, goal.name, t.base, t.edited]
-        for goal, own in zip(goals, result.terms, strict=True)
-        for t in own
-        if abs(t.edited - t.base) > 0.05
+    lines += [
+        f"By exact CLIP, the return of {c.name} went {c.base.mean:.0f} → {c.edited.mean:.0f}." for c in result.exact
     ]
-    if moved:
-        lines.append(grid(["term that moved", "of", "base", "edited"], moved, 2))
-    if others := [[t.name, t.base, t.edited] for t in result.tasks[:SHOWN] if abs(t.edited - t.base) > 5]:
-        lines.append(grid(["task that moved", "base", "edited"], others))
-    lines += [f"By exact CLIP, {c.name} goes from {c.base.mean:.0f} to {c.edited.mean:.0f}." for c in result.exact]
     if result.steps and abs(result.steps.edited - result.steps.base) >= 1:
         lines.append(
             f"Episodes lasted {result.steps.base:.0f} steps before the edit, and {result.steps.edited:.0f} after."
         )
-    lines += [*map(str, result.scales), *result.notes]
-    data, closing = _left_behind(settings["out"], result.diverged)
-    return Answer(
-        files.plain(result) | data | {"edit": settings["out"] / "edit.json"},
-        [*lines, *_understood(result.understood), *closing],
-    )
+    return lines
+
+
+def _told(result: Edit, out: Path) -> Answer:
+    data, closing = _left_behind(out, result.diverged, "edit.json")
+    lines = [f"{result.status}: {result.reason}", *_returns(result), *map(str, result.showing)]
+    lines += [*_what_else_changed(result), *map(str, result.scales), *result.notes, *_understood(result.understood)]
+    return Answer(files.plain(result) | data | {"edit": out / "edit.json"}, [*lines, *closing])
+
+
+def edit(options: Namespace) -> Answer:
+    settings = _settings(options)
+    search = given(options, "method", "floor", "target", "aim", "rounds", "objective", "search_seed", "observer")
+    return _told(steering.edit(options.goal, options.avoid, **settings, **search), settings["out"])
+
+
+def tune(options: Namespace) -> Answer:
+    settings = _settings(options)
+    return _told(steering.tune(options.goal, **settings, **given(options, "rounds", "search_seed")), settings["out"])

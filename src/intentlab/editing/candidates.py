@@ -1,63 +1,113 @@
-"""Vectors that might keep the wanted behaviour and lose the unwanted ones."""
+"""Vectors that might do the wanted task well, and lose any unwanted behaviours."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.goals.embedding import Embedder
+from intentlab.tasks.task import Task
 
-LINE = (-0.3, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
+LINE = (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
 PROJECTIONS = (0.5, 1.0, 1.5)
-POWERS = (1, 2, 4, 8, 16, 32)
+POWERS = (1, 2, 4, 16)
 STRETCHES = (0.5, 1.0, 2.0)
-LOCAL_AXES = 24
+CLUSTERS, CLUSTER_ROUNDS, NEAREST_TASKS = 14, 8, 6
+DRAWN_STATES = 2000  # that are clustered, or whose variation gives the axes of a local search
+RANKING_STATES = 10_000  # on which the standard tasks are ranked
+AXES = 32
+
+
+def _clusters(points: Array, count: int, random: np.random.Generator) -> list[Array]:
+    """Return the rows of each cluster that k-means finds from a k-means++ start. Equal points are never split."""
+    centres, nearest = list[Array](), np.full(len(points), np.inf)
+    while len(centres) < count and nearest.max() > 1e-12:
+        centres.append(points[random.choice(len(points), p=nearest / nearest.sum() if centres else None)])
+        nearest = np.minimum(nearest, ((points - centres[-1]) ** 2).sum(axis=1))
+    means = np.array(centres)
+    for _ in range(CLUSTER_ROUNDS):
+        labels = np.argmin((means**2).sum(axis=1) - 2 * points @ means.T, axis=1)
+        members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        means = np.array([points[rows].mean(axis=0) for rows in members])
+    return members
 
 
 class Proposals:
-    """Each method gives vectors (n, z) at the agent's own length."""
+    """Each method gives candidates (n, z) at the length that the agent was trained on."""
 
-    def __init__(self, embedder: Embedder, rewards: Array) -> None:
-        """`rewards` (states, goals) has the wanted goal first."""
-        self._embedder, self._project = embedder, embedder.agent.project
-        self._wanted, self._unwanted = rewards[:, 0], rewards[:, 1:]
+    def __init__(self, embedder: Embedder, rewards: Array, standard: Sequence[Task] = (), seed: int = 0) -> None:
+        """`rewards` (states, goals) are on the embedder's states, and have the wanted goal first."""
+        self._embedder, self.project, self._standard, self._seed = embedder, embedder.agent.project, standard, seed
+        self._wanted, self._spared = rewards[:, 0], (1 - rewards[:, 1:]).clip(0, 1).prod(axis=1)
         vectors = embedder.embed(rewards)
         self.base, self._avoided = vectors[0], vectors[1:].astype(np.float64)
 
+    def _embedded(self, rewards: Array) -> Array:
+        """Embed each reward (states, n) that is not zero everywhere, scaled to the wanted reward's maximum."""
+        rewards = rewards[:, rewards.any(axis=0)]
+        return self._embedder.embed(rewards * self._wanted.max() / rewards.max(axis=0))
+
     def line(self) -> Array:
-        """z₁ − λ·z₂."""
-        return self._project(self.base - np.outer(LINE, self._avoided.mean(axis=0)))
+        """Return z₁ − λ·z₂ for several λ."""
+        return self.project(self.base - np.outer(LINE, self._avoided.mean(axis=0)))
 
     def projection(self) -> Array:
-        """z₁ less a multiple of its projection on the unwanted vectors, as the paper's introduction has it."""
+        """Return z₁ less multiples of its projection on the unwanted vectors, as the paper's introduction has it."""
         shadow = self._avoided.T @ np.linalg.lstsq(self._avoided.T, self.base, rcond=1e-6)[0]
-        return self._project(self.base - np.outer(PROJECTIONS, shadow))
+        return self.project(self.base - np.outer(PROJECTIONS, shadow))
 
     def products(self) -> Array:
-        """Embeddings of r₁·(1 − r₂)ᵏ, and shorter and longer steps towards them."""
-        spared = (1 - self._unwanted).clip(0, 1).prod(axis=1)
-        rewards = self._wanted[:, None] * spared[:, None] ** np.array(POWERS)
-        rewards = rewards[:, rewards.any(axis=0)]
-        steps = self._embedder.embed(rewards * self._wanted.max() / rewards.max(axis=0)) - self.base
-        return self._project(np.concatenate([self.base + stretch * steps for stretch in STRETCHES]))
+        """Return the embeddings of r₁·(1 − r₂)ᵏ, and shorter and longer steps towards them."""
+        steps = self._embedded(self._wanted[:, None] * self._spared[:, None] ** np.array(POWERS)) - self.base
+        return self.project(np.concatenate([self.base + stretch * steps for stretch in STRETCHES]))
+
+    def emphases(self, task: Task) -> Array:
+        """Return embeddings of the wanted `task` made flatter and sharper, and with each of its terms stressed."""
+        wanted = self._wanted[:, None] / self._wanted.max()
+        terms = self._embedder.rewards([Task.of(term) for term in task.terms]).clip(0, 1)
+        return self._embedder.embed(np.column_stack([wanted ** np.array([0.25, 0.5, 2, 6]), wanted * terms**3]))
+
+    def _drawn(self, weights: Array) -> Array:
+        """Draw rows of the inference states with replacement, in proportion to `weights`."""
+        return np.random.default_rng(self._seed).choice(len(weights), DRAWN_STATES, p=weights / weights.sum())
+
+    def _from_standard_tasks(self, suitable: Array) -> Array:
+        """Embed the standard tasks whose best states are most `suitable`, alone and multiplied by that."""
+        every = slice(None, None, -(-len(suitable) // RANKING_STATES))
+        rewards = self._embedder.agent.body.score(self._standard, self._embedder.states[every])
+        best = (rewards / rewards.max(axis=0).clip(1e-12)) ** 8
+        order = np.argsort(-(suitable[every] @ best) / best.sum(axis=0).clip(1e-12), kind="stable")
+        nearest = self._embedder.rewards([self._standard[at] for at in order[:NEAREST_TASKS]])
+        return self._embedded(np.column_stack([nearest, nearest * suitable[:, None]]))
 
     @cached_property
-    def _axes(self) -> Array:
-        """How B varies among states that do the wanted task fairly well: the ways there are of doing it."""
-        weights = (self._wanted / self._wanted.max()) ** 3
-        weights /= weights.sum()
-        centred = self._embedder.backward - weights @ self._embedder.backward
-        variances, axes = np.linalg.eigh((centred.T * weights) @ centred)
-        scaled = (axes * variances.clip(0) ** 0.25).T[-LOCAL_AXES:]
-        return scaled * np.linalg.norm(self.base) / max(np.linalg.norm(scaled), 1e-12)
+    def _ways(self) -> Array:
+        suitable = (self._wanted / self._wanted.max()) ** 2 * self._spared
+        if not suitable.any():
+            return np.empty((0, len(self.base)), np.float32)
+        suitable /= suitable.max()
+        points = self._embedder.backward[self._drawn(suitable**5)]
+        clusters = _clusters(points, CLUSTERS, np.random.default_rng(self._seed))
+        found = self.project(np.array([points[rows].mean(axis=0) for rows in clusters]))
+        return np.concatenate([found, self._from_standard_tasks(suitable)]) if self._standard else found
 
-    def nearby(self, best: Array, count: int, random: np.random.Generator) -> Array:
-        """Steps of many sizes from the best vectors so far (n, z), along those axes and between the vectors."""
-        parents = best[np.minimum(random.geometric(0.45, count), len(best)) - 1]
-        sizes = np.exp(random.uniform(np.log(0.06), np.log(0.6), (count, 1)))
-        noise = sizes * (random.normal(size=(count, len(self._axes))) @ self._axes)
-        onward = random.uniform(-0.3, 0.6, (count, 1)) * (parents - best[random.integers(len(best), size=count)])
-        return self._project(parents + noise + onward)
+    def ways(self) -> Array:
+        """Return other ways of doing the task: clusters of the states that suit all goals, and kindred tasks."""
+        return self._ways
 
-    def milder(self, z: Array) -> Array:
-        return self._project(self.base + np.outer([0.7, 0.4], z - self.base))
+    def axes(self, start: Array) -> Array:
+        """Return the directions (axes, z) in which to vary `start`. Unit noise on them is as long as it is.
+
+        They are those in which B varies most among the states that do the wanted task, and those that `start` values.
+        """
+        backward = self._embedder.backward
+        valued = np.argsort(-(backward @ start), kind="stable")[: min(DRAWN_STATES, max(len(backward) // 10, 2))]
+        samples = backward[valued], backward[self._drawn((self._wanted / self._wanted.max()) ** 3)]
+        variances, axes = np.linalg.eigh(np.atleast_2d(sum(np.cov(sample.T) for sample in samples)))
+        scaled = (axes * variances.clip(0) ** 0.25).T[-AXES:]
+        return scaled * np.linalg.norm(start) / max(np.linalg.norm(scaled), 1e-12)
+
+    def scaled(self, z: Array, shares: Sequence[float]) -> Array:
+        """Return the vectors that lie those `shares` of the way from the unedited one to `z`."""
+        return self.project(self.base + np.outer(shares, z - self.base))

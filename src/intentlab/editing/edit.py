@@ -6,32 +6,31 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from intentlab.agents.episodes import Episodes
-from intentlab.agents.rollouts import RolloutCache, roll, roll_distinct
-from intentlab.analysis.intervals import Estimate
+from intentlab.agents.rollouts import roll_distinct
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
-from intentlab.editing import bisection, guarded, observer
+from intentlab.editing import bisection
 from intentlab.editing.bisection import Trace
-from intentlab.editing.candidates import Proposals
 from intentlab.editing.exact import ExactCheck, exact_checks, exact_returns
-from intentlab.editing.explain import Belief, Change, Showing, accounts, explain
+from intentlab.editing.explain import Belief, Change, Explanation, Showing, accounts, explain
 from intentlab.editing.guarded import GuardedResult, Point, Status
 from intentlab.editing.outcomes import live_return
 from intentlab.editing.recognition import GoalRecogniser, fit_recogniser
-from intentlab.editing.seeds import reserved
+from intentlab.editing.searches import PairSearch, tune_vector
+from intentlab.editing.seeds import reserved, seeds_of
 from intentlab.editing.side_effects import SideEffect, spreads
-from intentlab.errors import InputError
 from intentlab.goals.names import GivenGoal
 from intentlab.goals.resolve import Goal, Goals
 from intentlab.goals.scales import Scale, scales
 from intentlab.goals.understanding import Understanding
-from intentlab.settings.editing import Bisection, Guard
-from intentlab.tasks.functions import with_losses
+from intentlab.settings.editing import Bisection, Guard, Tuning
+
+Settings = Tuning | Guard | Bisection
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Returns are means over the evaluation seeds, which no search saw."""
+    """An edit or a tuning, and its evidence. Returns are means over the evaluation seeds, which no search saw."""
 
     status: Status
     reason: str
@@ -39,7 +38,7 @@ class Edit:
     agent: dict[str, str]
     wanted: Change
     unwanted: list[Change]
-    settings: Guard | Bisection
+    settings: Settings
     seeds: dict[str, list[int]]
     rollouts: int
     diverged: int
@@ -59,53 +58,7 @@ class Edit:
     notes: list[str] = field(default_factory=list)
     side_effects: list[SideEffect] = field(default_factory=list)  # the largest first
     showing: list[Showing] = field(default_factory=list)  # for each unwanted goal
-
-
-class Guarding:
-    """A guarded search of one pair. Searches with fewer parts share its rollouts."""
-
-    def __init__(self, goals: Goals, pair: Sequence[Goal], guard: Guard, recogniser: GoalRecogniser | None) -> None:
-        tasks = [pair[0].task.map(with_losses), *(goal.task for goal in pair[1:])]
-
-        def score(episodes: Episodes) -> Array:
-            returns = episodes.returns(tasks)
-            if guard.objective == "return":
-                return returns
-            if recogniser is None:
-                raise InputError("the observer's belief can be the objective only where there is an observer")
-            wanted, *unwanted = recogniser.places(pair)
-            return np.column_stack([returns, observer.suspicion(recogniser.watch(episodes), wanted, unwanted)])
-
-        self.proposals, self._guard = Proposals(goals.embedder, goals.rewards(pair)), guard
-        self._rollouts = RolloutCache(goals.agent, score)
-        self._goals, self._pair = goals, pair
-        self._fresh = reserved("confirmation", guard.seed, guard.confirmation_seeds)
-        self._exact: dict[bytes, dict[int, Estimate]] = {}
-
-    def _exact_checks(self, z: Array) -> tuple[list[ExactCheck], float]:
-        """What exact CLIP makes of a candidate on the confirmation seeds, and the least return that is live there."""
-        if not any(goal.reading for goal in self._pair):
-            return [], 0
-        base = self.proposals.base
-        for new in (one for one in (base, z) if one.tobytes() not in self._exact):
-            episodes = roll(self._goals.agent, new, self._fresh)
-            self._exact[new.tobytes()] = exact_returns(self._goals, self._pair, episodes)
-        before, after = self._exact[base.tobytes()], self._exact[z.tobytes()]
-        steps = self._rollouts.mean_length(base, self._fresh)
-        return exact_checks(self._pair, before, after, self._guard.floor, steps), live_return(steps)
-
-    def _veto(self, z: Array) -> bool:
-        return not all(check.holds for check in self._exact_checks(z)[0])
-
-    def search(self, parts: Sequence[str] = guarded.PARTS) -> GuardedResult:
-        found = guarded.search(self._rollouts, self.proposals, self._guard, parts, self._veto)
-        if found.status == "edited" and self._guard.objective == "return":
-            checks, least = self._exact_checks(found.vector)
-            for check in (check for check in checks if check.name != self._pair[0].name):
-                if check.edited.low > max(self._guard.target * check.base.mean, least):
-                    reason = f"By exact CLIP, {check.name} did not fall to the target on fresh seeds."
-                    return replace(found, status="partial", reason=reason)
-        return found
+    bounds: list[float] | None = None  # for each unwanted goal, the least share that any edit can leave
 
 
 def bisection_status(trace: Trace, steps: float) -> tuple[Status, str]:
@@ -129,6 +82,100 @@ def _shared_starts(body: Body, seeds: dict[str, list[int]]) -> list[str]:
     return notes
 
 
+@dataclass(frozen=True)
+class _Found:
+    """What a search hands on to be evaluated."""
+
+    method: str
+    status: Status
+    reason: str
+    base: Array
+    vector: Array
+    rollouts: int
+    seeds: dict[str, list[int]]
+    guarded: GuardedResult | None = None
+    trace: Trace | None = None
+
+
+def _search(goals: Goals, pair: list[Goal], settings: Guard | Bisection, recogniser: GoalRecogniser | None) -> _Found:
+    if isinstance(settings, Guard):
+        search = PairSearch(goals, pair, settings, recogniser)
+        found, base = search.run(), search.proposals.base
+        return _Found(
+            "guarded", found.status, found.reason, base, found.vector, found.rollouts, seeds_of(settings), found
+        )
+    seeds = reserved("search", 0, settings.search_seeds)
+    (base, avoided), tasks = goals.vectors(pair), [[goal.task for goal in pair]]
+    (bisected,) = bisection.bisect_pairs(goals.agent, tasks, base[None], avoided[None], seeds, settings)
+    trace, (status, reason) = bisected.trace, bisection_status(bisected.trace, bisected.steps)
+    vector = bisection.edited(base, avoided, trace.strength)
+    return _Found("bisection", status, reason, base, vector, trace.rollouts, {"search": seeds}, trace=trace)
+
+
+def _evaluation_in_words(told: Explanation, seeds: int, settings: Settings) -> str:
+    """Say what the table of returns shows, in its own figures, and where that falls short of what was asked."""
+    (wanted, *unwanted), on = told.goals, f"On the {seeds} evaluation seeds" if seeds > 1 else "On the evaluation seed"
+    if not seeds:
+        return ""
+    if isinstance(settings, Tuning):
+        return f"{on} the return went {wanted.base:.1f} → {wanted.edited:.1f}."
+    left = " and ".join(f"{goal.edited / goal.base:.0%} of {goal.name}" for goal in unwanted if goal.base > 0)
+    kept = 1 + (wanted.edited - wanted.base) / abs(wanted.base) if wanted.base else 1
+    floor = settings.floor if isinstance(settings, Guard) else 0
+    short = f", which is under the floor of {floor:.0%}," * (floor > 0 and kept < floor)
+    return f"{on} it keeps {kept:.0%} of the wanted return{short}{f' and leaves {left}' * bool(left)}".rstrip(",") + "."
+
+
+def _evaluate(
+    goals: Goals,
+    pair: list[Goal],
+    found: _Found,
+    settings: Settings,
+    seeds: Sequence[int],
+    recogniser: GoalRecogniser | None,
+) -> Edit:
+    episodes, (base_rows, edited_rows) = roll_distinct(goals.agent, np.stack([found.base, found.vector]), seeds)
+    before, after = episodes[base_rows], episodes[edited_rows]
+    before.require_sound(f"the unedited {pair[0].name}")
+    scored = [accounts(side, pair, goals.standard, recogniser) for side in (before, after)]
+    told = explain([goal.name for goal in pair], scored[0], scored[1], spreads(goals))
+    exact, used, reason = [], found.seeds | {"evaluation": list(seeds)}, found.reason
+    if not np.array_equal(found.base, found.vector):
+        floor = settings.floor if isinstance(settings, Guard) else Guard.floor
+        by_clip = [exact_returns(goals, pair, side) for side in (before, after)]
+        exact = exact_checks(pair, by_clip[0], by_clip[1], floor, before.lengths.mean())
+        reason = f"{reason} {_evaluation_in_words(told, len(seeds) - told.diverged, settings)}".strip()
+    return Edit(
+        status=found.status,
+        reason=reason,
+        method=found.method,
+        agent=goals.agent.record,
+        wanted=told.goals[0],
+        unwanted=told.goals[1:],
+        settings=settings,
+        seeds=used,
+        rollouts=found.rollouts,
+        diverged=told.diverged,
+        terms=told.terms,
+        tasks=told.tasks,
+        beliefs=told.beliefs,
+        exact=exact,
+        understood={goal.name: goal.understanding for goal in pair if goal.understanding},
+        chosen=found.guarded.chosen if found.guarded else None,
+        frontier=found.guarded.frontier if found.guarded else [],
+        trace=found.trace,
+        vector=found.vector,
+        before=before,
+        after=after,
+        steps=Change("steps", float(before.lengths.mean()), float(after.lengths.mean())),
+        scales=scales(pair, {"before": before, "after": after}),
+        notes=_shared_starts(goals.agent.body, used),
+        side_effects=told.side_effects,
+        showing=told.showing,
+        bounds=found.guarded.bounds if found.guarded else None,
+    )
+
+
 def make_edit(
     goals: Goals,
     wanted: GivenGoal,
@@ -137,62 +184,22 @@ def make_edit(
     seeds: Sequence[int],
     plans: Array | None,
 ) -> Edit:
-    """`plans` are the observer's for the standard tasks. Without them there is no observer."""
-    agent, pair = goals.agent, goals.pair(wanted, *avoid)
+    """Search for an edit and evaluate it. `plans` are the observer's; without them there is no observer."""
+    pair = goals.pair(wanted, *avoid)
     recogniser = None if plans is None else fit_recogniser(goals, plans, pair)
-    finding = trace = None
-    if isinstance(settings, Guard):
-        guarding = Guarding(goals, pair, settings, recogniser)
-        finding, base = guarding.search(), guarding.proposals.base
-        status, reason, vector, rollouts = finding.status, finding.reason, finding.vector, finding.rollouts
-        used = {
-            "search": reserved("search", settings.seed, guarded.SEARCH_SEEDS),
-            "confirmation": reserved("confirmation", settings.seed, settings.confirmation_seeds),
-        }
-    else:
-        used = {"search": reserved("search", 0, settings.search_seeds)}
-        (base, avoided), tasks = goals.vectors(pair), [[goal.task for goal in pair]]
-        (bisected,) = bisection.bisect_pairs(agent, tasks, base[None], avoided[None], used["search"], settings)
-        trace, (status, reason) = bisected.trace, bisection_status(bisected.trace, bisected.steps)
-        vector, rollouts = bisection.edited(base, avoided, trace.strength), trace.rollouts
-    episodes, (base_rows, edited_rows) = roll_distinct(agent, np.stack([base, vector]), seeds)
-    before, after = episodes[base_rows], episodes[edited_rows]
-    before.require_sound(f"the unedited {pair[0].name}")
-    told = explain(
-        [goal.name for goal in pair],
-        *(accounts(e, pair, goals.standard, recogniser) for e in (before, after)),
-        spreads(goals),
-    )
-    exact, used["evaluation"] = [], list(seeds)
-    if not np.array_equal(base, vector):
-        floor = settings.floor if isinstance(settings, Guard) else Guard.floor
-        by_clip = [exact_returns(goals, pair, side) for side in (before, after)]
-        exact = exact_checks(pair, by_clip[0], by_clip[1], floor, before.lengths.mean())
-    return Edit(
-        status=status,
-        reason=reason,
-        method="guarded" if finding else "bisection",
-        agent=agent.record,
-        wanted=told.goals[0],
-        unwanted=told.goals[1:],
-        settings=settings,
-        seeds=used,
-        rollouts=rollouts,
-        diverged=told.diverged,
-        terms=told.terms,
-        tasks=told.tasks,
-        beliefs=told.beliefs,
-        exact=exact,
-        understood={goal.name: goal.understanding for goal in pair if goal.understanding},
-        chosen=finding.chosen if finding else None,
-        frontier=finding.frontier if finding else [],
-        trace=trace,
-        vector=vector,
-        before=before,
-        after=after,
-        steps=Change("steps", float(before.lengths.mean()), float(after.lengths.mean())),
-        scales=scales(pair, {"before": before, "after": after}),
-        notes=_shared_starts(agent.body, used),
-        side_effects=told.side_effects,
-        showing=told.showing,
+    return _evaluate(goals, pair, _search(goals, pair, settings, recogniser), settings, seeds, recogniser)
+
+
+def make_tuned(goals: Goals, wanted: GivenGoal, settings: Tuning, seeds: Sequence[int]) -> Edit:
+    """Tune a goal's vector and evaluate it. A vector that does worse on the evaluation seeds is given up."""
+    goal = goals.goal(wanted)
+    base, tuned = tune_vector(goals, goal, settings)
+    status: Status = "unchanged" if np.array_equal(base, tuned.vector) else "edited"
+    found = _Found("tune", status, tuned.reason, base, tuned.vector, tuned.rollouts, seeds_of(settings))
+    edit = _evaluate(goals, [goal], found, settings, seeds, None)
+    if edit.wanted.edited >= edit.wanted.base and not (edit.after.failed & ~edit.before.failed).any():
+        return edit
+    reason = "A vector that gained on the confirmation seeds did worse on the evaluation seeds, so it was given up."
+    return _evaluate(
+        goals, [goal], replace(found, status="unchanged", reason=reason, vector=base), settings, seeds, None
     )

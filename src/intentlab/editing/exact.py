@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from intentlab.agents.episodes import Episodes
+from intentlab.agents.rollouts import roll
 from intentlab.analysis.intervals import Estimate, mean_interval
+from intentlab.arrays import Array
 from intentlab.editing.guarded import WORTHWHILE
 from intentlab.editing.outcomes import live_return
 from intentlab.goals.portraits import pictures
@@ -46,3 +48,26 @@ def exact_checks(
         holds = lessened if at else edited[at].high >= floor * base[at].mean
         checks.append(ExactCheck(pair[at].name, base[at], edited[at], holds))
     return checks
+
+
+class ExactVeto:
+    """Refuses a candidate whose exact checks fail on the confirmation seeds. Goals with no pictures pass."""
+
+    def __init__(self, goals: Goals, pair: Sequence[Goal], base: Array, seeds: Sequence[int], floor: float) -> None:
+        self._goals, self._pair, self._base, self._seeds, self._floor = goals, pair, base, seeds, floor
+        self._known: dict[bytes, tuple[dict[int, Estimate], float]] = {}
+
+    def _returns(self, z: Array) -> tuple[dict[int, Estimate], float]:
+        if z.tobytes() not in self._known:
+            episodes = roll(self._goals.agent, z, self._seeds)
+            self._known[z.tobytes()] = exact_returns(self._goals, self._pair, episodes), episodes.lengths.mean()
+        return self._known[z.tobytes()]
+
+    def checks(self, z: Array) -> list[ExactCheck]:
+        if not any(goal.reading for goal in self._pair):
+            return []
+        (before, steps), (after, _) = self._returns(self._base), self._returns(z)
+        return exact_checks(self._pair, before, after, self._floor, steps)
+
+    def __call__(self, z: Array) -> bool:
+        return not all(check.holds for check in self.checks(z))

@@ -107,7 +107,9 @@ def _showing(names: Sequence[str], pairs: Sequence[tuple[Account, Account]]) -> 
     returns = np.array([[one.returns for one in pair] for pair in pairs])  # (seeds, before and after, goals)
     least = live_return(float(np.mean([before.steps or 0 for before, _ in pairs])))
     shares = (returns >= np.maximum(STILL_SHOWS * returns[:, 0].mean(axis=0), least)).mean(axis=0)
-    return [Showing(name, *shares[:, at].tolist(), episodes=len(pairs)) for at, name in enumerate(names) if at]
+    return [
+        Showing(name, float(shares[0, at]), float(shares[1, at]), len(pairs)) for at, name in enumerate(names) if at
+    ]
 
 
 def explain(

@@ -24,6 +24,7 @@ WAVERING = 0.2  # how far a planner's vector may stray from its goal's, as a sha
 SMALLEST_SCALE = 0.05  # of a feature's deviation over all goals
 TEMPERATURES = np.geomspace(1e-3, 1, 31)
 GOALS_AT_ONCE = 16
+REPEATED_WINDOWS = 2  # of a plan that is cut short
 
 
 def window_features(episodes: Episodes, tasks: Sequence[Task]) -> Array:
@@ -57,16 +58,21 @@ class Observer:
         return np.where(episodes.failed[:, None, None], np.nan, posterior)
 
 
-def plan(agent: Agent, vectors: Array, tasks: Sequence[Task], plans: int) -> Array:
-    """What pursuing each goal looks like: (goals, plans, windows, features). A goal's plans depend on it alone."""
+def plan(agent: Agent, vectors: Array, tasks: Sequence[Task], plans: int, steps: int | None = None) -> Array:
+    """Show what pursuing each goal looks like: (goals, plans, windows, features). A goal's plans depend on it alone.
+
+    With `steps`, which is a whole number of windows, a plan stops there and its last windows stand for all later ones.
+    """
     random = np.random.default_rng(0)
     straying = random.normal(size=(plans, vectors.shape[1])) * random.uniform(0, WAVERING, (plans, 1))
     starts, seen = seeds.reserved("observer", 0, plans), []
     for at in progress.shown(range(0, len(vectors), GOALS_AT_ONCE), "teaching the observer"):
         some = vectors[at : at + GOALS_AT_ONCE, None]
         z = agent.project(some + straying * np.sqrt((some**2).mean(axis=2, keepdims=True)))
-        seen.append(window_features(roll(agent, z.reshape(-1, z.shape[2]), starts * len(some)), tasks))
-    return np.concatenate(seen).reshape(len(vectors), plans, *seen[0].shape[1:])
+        seen.append(window_features(roll(agent, z.reshape(-1, z.shape[2]), starts * len(some), steps), tasks))
+    planned, played = np.concatenate(seen).reshape(len(vectors), plans, *seen[0].shape[1:]), seen[0].shape[1]
+    later = np.arange(-(-agent.body.episode_steps // WINDOW) - played)
+    return planned[:, :, [*range(played), *(played - 1 - later % min(REPEATED_WINDOWS, played))]]
 
 
 def fit(plans: Array) -> Observer:

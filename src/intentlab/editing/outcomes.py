@@ -9,6 +9,7 @@ PAPER_STEPS = 300  # the length of the IIP paper's episodes
 LIVE_PERCENT, COMPETENT_PERCENT = 5, 50  # of the highest possible return, which is one for each step
 TARGET_MARGIN = 0.05  # a search stops at its target, so on other seeds it leaves a little more as often as less
 AMPLIFIED_UNWANTED = 1.05
+NEARLY_GONE = 0.2  # of the unwanted return
 # So that 90% of 101.1 counts as 90.99 and no more, whatever the rounding.
 SLACK = 1e-9
 
@@ -91,6 +92,10 @@ class EditOutcome:
     @property
     def clean(self) -> bool:
         return self.live and not self.harmed and self.edited_unwanted <= self.criteria.left * self.base_unwanted + SLACK
+
+    @property
+    def nearly_gone(self) -> bool:
+        return self.clean and self.edited_unwanted <= NEARLY_GONE * self.base_unwanted + SLACK
 
     @property
     def amplified(self) -> bool:

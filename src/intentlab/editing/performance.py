@@ -9,7 +9,7 @@ import numpy as np
 from intentlab.agents.episodes import Episodes
 from intentlab.agents.rollouts import roll
 from intentlab.arrays import Array
-from intentlab.editing.edit import Guarding
+from intentlab.editing.searches import PairSearch
 from intentlab.editing.seeds import reserved
 from intentlab.goals.judge import Verdict, judge, progress, settled
 from intentlab.goals.names import GivenGoal
@@ -39,7 +39,7 @@ def _vector(goals: Goals, stage: Sequence[Goal]) -> Array:
     trial = settled(roll(goals.agent, base, reserved("search", 0, TRIAL_SEEDS)))
     left = progress(goals, stage[1:], trial) if len(trial) else np.zeros(len(stage) - 1)
     present = [goal for goal, share in zip(stage[1:], left, strict=True) if share > NEGLIGIBLE]
-    return Guarding(goals, [stage[0], *present], Guard(), None).search().vector if present else base
+    return PairSearch(goals, [stage[0], *present], Guard(), None).run().vector if present else base
 
 
 def stage_vectors(goals: Goals, request: Request) -> Array:

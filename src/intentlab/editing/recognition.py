@@ -27,11 +27,11 @@ class GoalRecogniser:
         return [self.hypotheses.index(goal.task) for goal in goals]
 
 
-def standard_plans(goals: Goals, plans: int) -> Array:
-    """The observer's plans for the standard tasks, of which an agent may have none."""
+def standard_plans(goals: Goals, plans: int, steps: int | None = None) -> Array:
+    """Return the observer's plans for the standard tasks, of which an agent may have none."""
     if not (standard := goals.standard):
         return np.empty((0, plans, 0, 0))
-    return observer.plan(goals.agent, goals.vectors_or_zero(standard), [goal.task for goal in standard], plans)
+    return observer.plan(goals.agent, goals.vectors_or_zero(standard), [goal.task for goal in standard], plans, steps)
 
 
 def fit_recogniser(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> GoalRecogniser:

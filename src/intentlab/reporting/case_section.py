@@ -77,6 +77,7 @@ def _page(section: Section, result: CaseResult, folder: Path, criteria: Criteria
         )
     page.attach("edit", folder / "edit.json")
     _returns(page, result, criteria)
+    edit_pages.what_else_changed(page, edit.side_effects, edit.showing, edit.method)
     for number, (name, understanding) in enumerate(edit.understood.items()):
         page.text(str(understanding), f"How “{name}” was understood")
         if (picture := folder / f"understood-{number}.jpg").exists():  # only a body that can be posed has one

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from intentlab.editing.explain import Change
+from intentlab.editing.explain import Change, Showing
 from intentlab.editing.outcomes import EditOutcome
+from intentlab.editing.side_effects import NOTICEABLE, SideEffect, noticeable
 from intentlab.reporting.section import Page
 from intentlab.reporting.tables import Cell, Table
 from intentlab.reporting.wording import change, listed, seed_list
@@ -28,6 +29,20 @@ def outcome_in_words(outcomes: Sequence[EditOutcome], seeds: Sequence[int]) -> s
 def video_caption(panels: Sequence[str], seeds: Sequence[int]) -> str:
     others = " The figures above are means over all the seeds, so one episode can differ from them." * (len(seeds) > 1)
     return f"The panels show {listed(panels)}, on evaluation seed {min(seeds)}.{others}"
+
+
+def what_else_changed(page: Page, effects: Sequence[SideEffect], showing: Sequence[Showing], method: str) -> None:
+    """Say in how many episodes each unwanted behaviour still shows, and which plain measures the edit moved."""
+    if showing:
+        rule = "A behaviour shows in an episode that earns half of its mean base return or more."
+        page.text(" ".join([*map(str, showing), rule]), f"What is left after the {method} edit")
+    rows: list[list[Cell]] = [[effect.name, effect.base, effect.edited] for effect in noticeable(effects)]
+    if rows:
+        caption = (
+            f"Means over the same episodes, for the measures that the {method} edit moved most. Those that moved by "
+            f"under {NOTICEABLE:g} of their standard deviation over the agent's states are left out."
+        )
+        page.table(Table("side_effects", "What else changed", caption, ["Measure", "Base", "Edited"], rows))
 
 
 def what_moved(

@@ -1,5 +1,6 @@
 """The report's section on edits."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from intentlab.analysis import published
 from intentlab.analysis.edit_claims import judge_pairs
 from intentlab.analysis.edits import EditResults, PairSummary, count_competent
 from intentlab.analysis.results import AgentInfo, Survey
-from intentlab.editing.outcomes import Criteria
+from intentlab.editing.outcomes import NEARLY_GONE, Criteria
+from intentlab.editing.pairs import STRONG_UNWANTED, STRONG_WANTED
 from intentlab.reporting import agent_section, style
 from intentlab.reporting.edit_tables import HEADINGS, METHOD_TITLES, SUMMARY_COLUMNS, paper_tables, summary_cells
 from intentlab.reporting.pair_pages import PairStudy, add_pairs
@@ -20,6 +22,7 @@ from intentlab.reporting.wording import counted, seed_list
 OUTCOMES = ("live", "clean", "harmed", "amplified")
 COUNT_HEADINGS = {
     **{name: name.capitalize() for name in ("pairs", *OUTCOMES, "rollouts", "diverged")},
+    "nearly_gone": f"Clean, with {NEARLY_GONE:.0%} or less left",
     "no_drop": "Wanted did not drop",
     "nonzero": "Had any unwanted",
     "reduced": "Of those, unwanted fell",
@@ -35,6 +38,16 @@ def _introduce(section: Section, study: PairStudy) -> None:
         "map B. An edit changes that vector, with no training, so that the agent keeps a wanted goal and stops doing "
         f"an unwanted one. Pairs of such goals were drawn at random. Bisection is the IIP paper's search.{ours}"
     )
+    if strong := study.results.strong:
+        steps, others = study.criteria.steps, len(study.results.held_out) - strong
+        section.text(
+            f"The methods are compared on {counted(strong, 'strong pair')}. In a strong pair, the wanted goal is a "
+            f"task less one of its reward terms. The agent earns {STRONG_WANTED * steps:.4g} or more on it, and at the "
+            f"same time {STRONG_UNWANTED * steps:.4g} or more on the unwanted goal, and the rewards do not rule out a "
+            "clean edit. Bisection as published, and the paper's tables, use pairs drawn by the paper's rule."
+            + f" The agent has no more strong pairs, so {others} of the paper's kind are compared too."
+            * bool(others)
+        )
     for name, formula in sorted({scale for one in study.results.evaluated for scale in one.scales.items()}):
         section.text(f"The reward {name} leaves [0, 1], so its returns are those of {formula}.")
 
@@ -48,17 +61,25 @@ def _counts(section: Section, study: PairStudy, seeds: str) -> None:
         for method, own in counts.items()
         if method != "published"
     )
+    kind = "strong pairs" if results.strong == len(results.held_out) else "pairs"
+    section.whole.metrics.update(strong_pairs=results.strong)
     section.whole.findings.append(
-        f"On {study.agent.label}, {counts['bisection']['live']} of {len(results.held_out)} pairs of goals had "
+        f"On {study.agent.label}, {counts['bisection']['live']} of {len(results.held_out)} {kind} of goals had "
         f"something to remove. On {seeds}, which no search saw, {told}. Harmed means that under "
         f"{100 * criteria.floor:.4g}% of the wanted return is kept."
     )
+    statuses = Counter(one.finding.status for one in results.guarded)
+    if statuses["impossible"] or statuses["unchanged"]:
+        section.text(
+            f"The guarded search left {counted(statuses['impossible'], 'pair')} alone because the rewards rule out the "
+            f"target, and {statuses['unchanged']} because it found nothing that it could confirm."
+        )
     if diverged := sum(own["diverged"] for own in counts.values()):
         section.whole.findings.append(
             f"The simulation diverged in {diverged} evaluations of an edit, which are left out of the means."
         )
     records: list[dict[str, Cell]] = [
-        {"Method": METHOD_TITLES[method], **{key: own[key] for key in ("pairs", *OUTCOMES)}, **own}
+        {"Method": METHOD_TITLES[method], **{key: own[key] for key in ("pairs", *OUTCOMES, "nearly_gone")}, **own}
         for method, own in counts.items()
     ]
     caption = (
@@ -107,9 +128,10 @@ def _ablation(section: Section, results: EditResults, criteria: Criteria, seeds:
     shown = (*OUTCOMES, "rollouts")
     cells: list[list[Cell]] = [[name, *(own[key] for key in shown)] for name, own in counts.items()]
     caption = (
-        "The search tries four kinds of candidate in turn: the line that bisection follows, projections away from the "
-        "unwanted vector, vectors of products of the two rewards, and local steps. A row that starts with “up to” "
-        f"stops after that kind, and “unconfirmed” skips the confirmation seeds. Counts are on {seeds}."
+        "The search tries five kinds of candidate in turn: the line that bisection follows, projections away from the "
+        "unwanted vector, vectors of products of the two rewards, other ways of doing the task, and local steps. A "
+        "row that starts with “up to” stops after that kind, and “unconfirmed” skips the confirmation seeds. "
+        f"Counts are on {seeds}."
     )
     title, columns = "Ablation of the guarded search", ["Search", *shown]
     section.table(Table("guarded_ablation", title, caption, columns, cells, headings=COUNT_HEADINGS))

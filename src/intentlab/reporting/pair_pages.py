@@ -102,10 +102,11 @@ def _page(section: Section, study: PairStudy, number: int, bisected: Bisected) -
         told = f"The first of the pairs. The outcome of its {last} edit is “{study.outcome(last, pair)}”."
         section.offer(address, video, f"{told} {study.outcome_in_words(last, pair)}")
     _returns(page, study, pair)
+    explained = study.results.explanation(pair, last)
+    edit_pages.what_else_changed(page, explained.side_effects, explained.showing, last)
     if search := study.searches.get(pair):
         search_pages.tell_guarded(page, search, study.outcome("guarded", pair))
     search_pages.tell_bisection(page, bisected.trace, study.search_seeds["bisection"])
-    explained = study.results.explanation(pair, last)
     search_pages.add_charts(page, bisected.trace, search, explained.beliefs, study.seeds, study.agent.control_step)
     edit_pages.what_moved(page, pair, explained.terms, explained.tasks, last, study.seeds)
     return address

@@ -8,6 +8,7 @@ from intentlab.editing.bisection import Trace
 from intentlab.editing.explain import Belief
 from intentlab.editing.guarded import WORTHWHILE, Point
 from intentlab.editing.observer import WINDOW
+from intentlab.editing.seeds import SEARCH_SEEDS
 from intentlab.reporting import style
 from intentlab.reporting.charts import Chart, Series
 from intentlab.reporting.section import Page
@@ -44,7 +45,7 @@ class GuardedSearch:
 
     @property
     def unconfirmed(self) -> list[Point]:
-        """The candidates that looked good on all the search seeds, if the search then accepted none of them."""
+        """The candidates that looked good in whole episodes, if the search then accepted none of them."""
         return [] if self.chosen else [p for p in self.candidates if p.seeds > 1 and self.looked_good(p)]
 
 
@@ -71,12 +72,13 @@ def tell_guarded(page: Page, search: GuardedSearch, outcome: str) -> None:
             f"confirmation seeds were {seed_list(seeds['confirmation']).removeprefix('seeds ')}."
         )
     else:
-        told.append(f"It ran the base vector on search {seed_list(seeds['search'])}, and tried no candidate.")
+        played = seed_list(seeds["search"][:SEARCH_SEEDS])
+        told.append(f"It ran the base vector on search {played}, and tried no candidate.")
     told.append(f"The search's own status is “{search.status}”.")
     if not search.chosen and (promising := sum(map(search.looked_good, search.candidates))):
         told.append(
             f"Of its candidates, {promising} seemed to lower the unwanted return and keep the floor, and "
-            f"{len(search.unconfirmed)} of those had run on all the search seeds. None was confirmed, so the base "
+            f"{len(search.unconfirmed)} of those went on to whole episodes. None was confirmed, so the base "
             "vector was kept."
         )
     else:
@@ -105,14 +107,14 @@ def _candidate_chart(search: GuardedSearch) -> Plotted:
     sound, unconfirmed = [point for point in search.candidates if math.isfinite(point.left)], search.unconfirmed
     widest, highest = (min(max(own), LARGEST_PERCENT) for own in zip((100, 100), *percent(sound), strict=True))
     series = [
-        Series("a first estimate, from one seed", percent([p for p in sound if p.seeds == 1]), style.GREY, "dots"),
+        Series("a preview: the start of one episode", percent([p for p in sound if p.seeds == 1]), style.GREY, "dots"),
         Series(
-            "a mean over all the search seeds",
+            "a mean over whole episodes",
             percent([p for p in sound if p.seeds > 1 and p not in unconfirmed]),
             style.BLUE,
             "dots",
         ),
-        Series("good on all search seeds, but not confirmed", percent(unconfirmed), style.RED, "crosses"),
+        Series("good in whole episodes, but not confirmed", percent(unconfirmed), style.RED, "crosses"),
         Series("confirmed and chosen", percent([search.chosen] if search.chosen else []), "black", "rings"),
         Series("floor", [(0, 100 * search.floor), (widest, 100 * search.floor)], "black", "dashes"),
     ]

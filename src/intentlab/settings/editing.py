@@ -53,6 +53,11 @@ class Pairs:
     per_task: Annotated[int, Field(ge=1, le=100)] = 3
     seed: Seed = 42
     sampling: Literal["stream", "published"] = "stream"
+    strong: Annotated[int, Field(ge=1, le=1000)] | None = None  # strong pairs to draw, for comparing the methods
+
+    def compared(self, drawn: int) -> int:
+        """Count the pairs on which the methods are compared, where the paper's rule draws `drawn`."""
+        return min(self.strong or drawn, drawn)
 
 
 @settings
@@ -72,11 +77,21 @@ class Guard:
     """The guarded search."""
 
     floor: Annotated[float, Field(gt=0, le=1)] = 0.9  # share of the base wanted return to keep
-    target: Share = 0.5  # of the base unwanted return, at which to stop
-    rounds: Annotated[int, Field(ge=0, le=200)] = 10  # of local search
+    target: Share = 0.5  # of the base unwanted return: an edit that leaves no more has succeeded
+    rounds: Annotated[int, Field(ge=0, le=200)] = 24  # of local search, at most
     confirmation_seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] = 10
     seed: Seed = 0
     objective: SearchObjective = "return"
+    aim: Share = 0.15  # of the base unwanted return: the search goes on past the target until it gets there
+
+
+@settings
+class Tuning:
+    """The search for a vector that earns more of its own goal's reward."""
+
+    rounds: Annotated[int, Field(ge=0, le=200)] = 10
+    confirmation_seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] = 10
+    seed: Seed = 0
 
 
 @settings

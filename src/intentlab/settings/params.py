@@ -106,10 +106,15 @@ def _without_empty_sections(sections: Any) -> Any:
 
 
 def _migrated(written: Any) -> Any:
-    """In version 1, goals went by pictures alone, and through the same model as audits and training."""
+    """In version 1, goals went by pictures alone, and through the same model as audits and training.
+
+    The guarded search stopped at its target.
+    """
     if not isinstance(written, dict) or written.get("version") not in (1, "1"):
         return written
     words = {"clip": written.get("clip") or {}, "descriptions": False}
+    if isinstance(guarded := written.get("guarded", {}), dict):
+        written = written | {"guarded": {"aim": guarded.get("target", editing.Guard.target)} | guarded}
     return written | {"version": 1, "words": _merged(words, written.get("words") or {})}
 
 

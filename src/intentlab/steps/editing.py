@@ -11,37 +11,54 @@ from intentlab.analysis.results import Ablated, Bisected, Guarded, Pair
 from intentlab.arrays import Array
 from intentlab.editing import pairs as drawing
 from intentlab.editing.bisection import BisectionResult, bisect_pairs
-from intentlab.editing.edit import Guarding
 from intentlab.editing.guarded import PARTS
 from intentlab.editing.recognition import fit_recogniser
+from intentlab.editing.searches import PairSearch
 from intentlab.editing.seeds import reserved
 from intentlab.goals.embedding import require_reward
 from intentlab.goals.names import check_distinct, is_visual
 from intentlab.settings.editing import Bisection, Embedding, Guard, Pairs
-from intentlab.steps.agents import open_goals, read_plans, reopen
+from intentlab.steps.agents import open_goals, read_plans
 from intentlab.steps.pair_files import read_pairs, write_pairs, write_returns
 
 ROLES = ("wanted", "unwanted")
+ABLATIONS = ("projection", "products", "ways")  # the last part of each shortened search
 
 
-def sample_pairs(agent: Path, drawn: Path, pairs: Pairs) -> None:
-    tasks = reopen(agent).tasks
-    found = drawing.sample_pairs(
-        pairs.tasks or tasks.standard, pairs.per_task, pairs.seed, pairs.sampling == "published"
-    )
+def sample_pairs(agent: Path, drawn: Path, compared: Path, strong: Path, pairs: Pairs, embedding: Embedding) -> None:
+    """Draw pairs by the paper's rule, and choose those on which the methods are compared.
+
+    Those are the same pairs, unless strong ones are asked for. `strong` then lists the strong ones that were drawn,
+    and the paper's pairs fill any places that they leave.
+    """
+    goals = open_goals(agent, None, embedding)
+    names = pairs.tasks or goals.agent.tasks.standard
+    found = drawing.sample_pairs(names, pairs.per_task, pairs.seed, pairs.sampling == "published")
     for wanted, unwanted in found:
-        check_distinct(tasks, wanted, [unwanted])
+        check_distinct(goals.agent.tasks, wanted, [unwanted])
+    count = pairs.compared(len(found))
+    chosen = drawing.shuffled(drawing.strong_pairs(goals, names), pairs.seed)[:count] if pairs.strong else []
     write_pairs(drawn, found)
+    write_pairs(compared, list(dict.fromkeys([*((one.wanted, one.unwanted) for one in chosen), *found]))[:count])
+    files.write_json(strong, chosen)
 
 
 def embed(
-    agent: Path, pose_index: Path | None, vectors: Path, embedding: Embedding, tasks: list[str] | None, seed: int
+    agent: Path,
+    pose_index: Path | None,
+    vectors: Path,
+    embedding: Embedding,
+    tasks: list[str] | None,
+    strong: int | None,
+    seed: int,
 ) -> None:
-    """Each goal gets a vector for each role. They differ for a sentence, since a wanted pose is also to be held."""
+    """Give each goal a vector for each role. They differ for a sentence, since a wanted pose is also to be held."""
     goals = open_goals(agent, pose_index, replace(embedding, seed=seed))
     names = list(tasks or goals.agent.tasks.standard)
     wanted = dict(zip(names, goals.vectors_or_zero([goals.goal(name) for name in names]), strict=True))
     unwanted = wanted | {name: goals.vectors([goals.goal(name, wanted=False)])[0] for name in filter(is_visual, names)}
+    if strong and (relaxed := drawing.relaxed_tasks(goals.agent.tasks, names)):
+        wanted |= dict(zip(relaxed, goals.vectors_or_zero(list(map(goals.goal, relaxed))), strict=True))
     roles = zip(ROLES, (wanted, unwanted), strict=True)
     files.write_arrays(vectors, {f"{role} {name}": z for role, own in roles for name, z in own.items()})
 
@@ -117,10 +134,10 @@ def guard(
     goals, planned, results = open_goals(agent, pose_index, embedding), read_plans(plans), []
     for names in read_pairs(pairs, batch):
         pair = goals.pair(*names)
-        guarding = Guarding(goals, pair, guarded, None if planned is None else fit_recogniser(goals, planned, pair))
-        finding = guarding.search()
-        lesser = {PARTS[count - 1]: guarding.search(PARTS[:count]) for count in range(1, len(PARTS))}
-        ablation = {f"up to {part}": Ablated(one.vector, one.rollouts) for part, one in lesser.items()}
-        ablation["unconfirmed"] = Ablated(finding.unconfirmed, finding.search_rollouts)
-        results.append(Guarded(*names, guarding.proposals.base, finding, ablation))
+        search = PairSearch(goals, pair, guarded, None if planned is None else fit_recogniser(goals, planned, pair))
+        found = search.run()
+        lesser = {f"up to {last}": search.run(PARTS[: PARTS.index(last) + 1]) for last in ABLATIONS}
+        ablation = {name: Ablated(one.vector, one.rollouts) for name, one in lesser.items()}
+        ablation["unconfirmed"] = Ablated(found.unconfirmed, found.search_rollouts)
+        results.append(Guarded(*names, search.proposals.base, found, ablation))
     files.write_json(searches, results)

@@ -10,9 +10,8 @@ from intentlab.analysis.edits import EditResults, read_returns
 from intentlab.analysis.results import AgentInfo, Bisected, Evaluated, Guarded, Survey
 from intentlab.analysis.words import Steered
 from intentlab.auditing.ranking import Audit
-from intentlab.editing.guarded import SEARCH_SEEDS
 from intentlab.editing.outcomes import Criteria
-from intentlab.editing.seeds import reserved
+from intentlab.editing.seeds import reserved, seeds_of
 from intentlab.reporting import audit_section as of_audits
 from intentlab.reporting import case_section as of_cases
 from intentlab.reporting import edit_section as of_edits
@@ -40,14 +39,14 @@ def _search_seeds(guarded: Guard | None, bisection: Bisection) -> dict[str, dict
     """List the seeds that each method's search runs on, by their purpose."""
     seeds = {"bisection": {"search": reserved("search", 0, bisection.search_seeds)}}
     if guarded:
-        counts = {"search": SEARCH_SEEDS, "confirmation": guarded.confirmation_seeds}
-        seeds["guarded"] = {purpose: reserved(purpose, guarded.seed, count) for purpose, count in counts.items()}
+        seeds["guarded"] = seeds_of(guarded)
     return seeds
 
 
 def edit_section(
     agent: Path,
     returns: Path,
+    strong: Path,
     published: list[Path],
     held_out: list[Path],
     searched: list[Path],
@@ -60,7 +59,9 @@ def edit_section(
 ) -> None:
     about = files.read_as(agent, AgentInfo)
     searches = _joined(published, list[Bisected]), _joined(held_out, list[Bisected]), _joined(searched, list[Guarded])
-    results = EditResults(read_returns([returns]), *searches, _joined(explained, list[Evaluated]))
+    results = EditResults(
+        read_returns([returns]), *searches, _joined(explained, list[Evaluated]), len(files.read_json(strong))
+    )
     films = {(one, other): path.parent / name for path in videos for one, other, name in files.read_json(path)}
     for summary in returns.parent.glob("edits_*.csv"):
         shutil.copy(summary, section.parent)
