@@ -6,8 +6,6 @@ import pytest
 
 import intentlab
 from intentlab.agents.rollouts import roll
-from intentlab.agents.sources import BUILT_IN
-from intentlab.agents.walker import WalkerAgent
 from intentlab.api import workbench
 from intentlab.editing.recognition import fit_recogniser
 from intentlab.settings.editing import Embedding
@@ -83,7 +81,7 @@ def test_the_observer_names_the_goal_from_behaviour_alone(walker):
 
 
 def test_a_diverged_episode_is_counted_and_spoils_no_other():
-    agent = WalkerAgent(BUILT_IN, "flung")
+    agent = intentlab.load_agent()
     start = agent.body.start
 
     def flung(seeds):

@@ -67,7 +67,7 @@ CHANGES = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     template.lay_out(made := tmp_path_factory.mktemp("keys"))
-    shutil.copytree(PACKAGE / "agents" / "walker_data", made / "other")
+    shutil.copytree(PACKAGE / "agents" / "data" / "walker-v1", made / "other")
     return made
 
 
@@ -177,7 +177,7 @@ def test_a_users_relative_imports_are_followed(tmp_path, own, line):
 
 
 def rules_changed_by(steps, tmp_path, file, old, new):
-    copy = shutil.copytree(PACKAGE, tmp_path / "intentlab", ignore=shutil.ignore_patterns("walker_data", "*.pyc"))
+    copy = shutil.copytree(PACKAGE, tmp_path / "intentlab", ignore=shutil.ignore_patterns("*.safetensors", "*.pyc"))
     assert old in (copy / file).read_text()
     (copy / file).write_text((copy / file).read_text().replace(old, new))
     functions = {rule: step.function.replace(":", ".") for rule, step in steps.items()}

@@ -43,6 +43,8 @@ def test_params_mean_what_they_meant(preset):
     words = load_params(RELEASED / "params.yaml", preset).words
     assert (words.clip.model, words.descriptions) == ("ViT-B-32-quickgelu/openai", False)
     presets, read = written.pop("presets"), files.plain(load_params(RELEASED / "params.yaml", preset))
+    assert read["agent"]["name"] == ("metamotivo-S-1" if preset == "paper" else "walker-v1")
+    written["agent"]["name"] = "walker-v1"
     assert written_values_hold(presets.get(preset, written), read)
     assert read["agent"]["start"] == "Default" and read["clip"] == written["clip"]
 

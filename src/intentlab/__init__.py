@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from intentlab.agents.protocol import Agent as Agent
     from intentlab.api.auditing import audit as audit
     from intentlab.api.finding import find as find
+    from intentlab.api.pretraining import pretrain as pretrain
     from intentlab.api.steering import edit as edit
     from intentlab.api.steering import embed as embed
     from intentlab.api.steering import load_edit as load_edit
@@ -24,8 +25,10 @@ _HOMES = {
     "api.auditing": ["audit"],
     "api.finding": ["find"],
     "api.steering": ["edit", "embed", "load_edit", "rollout", "tune"],
+    "api.pretraining": ["pretrain"],
     "api.training": ["train"],
     "bodies.registry": ["load_body", "register_body", "register_task"],
+    "bodies.summary": ["Feature"],
     "bodies.xml": ["MujocoBody"],
     "devices": ["use_device"],
     "editing.saved": ["save_edit"],
@@ -37,6 +40,7 @@ _HOMES = {
     "errors": ["InputError"],
     "plugins": ["load_plugins"],
     "settings.frames": ["View", "Window"],
+    "settings.pretraining": ["Recipe"],
     "settings.rewards": ["Objective", "Prompt", "Reward", "load_reward", "save_reward"],
     "tasks.task": ["Task", "term"],
     "training.policies": ["load_policy"],

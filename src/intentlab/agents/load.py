@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from intentlab import files
 from intentlab.agents import sources
 from intentlab.agents.hub import HUB_MODELS
+from intentlab.agents.pretrained import BUILT_IN
 from intentlab.agents.protocol import Agent
 from intentlab.agents.sources import Source
 from intentlab.errors import InputError, unknown
@@ -16,10 +17,12 @@ from intentlab.plugins import Registry
 from intentlab.settings.editing import AgentSettings, Start
 from intentlab.tasks.names import Tasks
 
+SHIPPED = {"walker": "walker-v1", "walker-v1": "walker-v1"}
+
 # From an agent's name to the function that makes its source from its settings.
 AGENTS: Registry[Callable[[AgentSettings], Source]] = Registry(
     "agent",
-    {"walker": lambda settings: sources.WalkerSource(settings, sources.BUILT_IN)}
+    {name: partial(sources.PretrainedSource, folder=BUILT_IN / folder) for name, folder in SHIPPED.items()}
     | dict.fromkeys(HUB_MODELS, lambda settings: sources.MetaMotivoSource(settings, HUB_MODELS[settings.name])),
 )
 
@@ -34,7 +37,7 @@ def register_agent(name: str, factory: Callable[[], Agent]) -> None:
 def _in_folder(settings: AgentSettings, folder: Path) -> Source:
     """Upstream's trainers keep the model in RUN/checkpoint/model, and any of those three folders may be named."""
     if (folder / "agent.json").exists():
-        return sources.WalkerSource(settings, folder)
+        return sources.PretrainedSource(settings, folder)
     model = next((one for one in (folder / "checkpoint/model", folder / "model") if one.is_dir()), folder)
     config = model.resolve().parent.parent / "config.json"
     if model.resolve().parts[-2:] == ("checkpoint", "model") and config.is_file():  # noqa: SIM102
@@ -102,11 +105,18 @@ def load_agent(
     return sources.humanoid_agent(agent, Path(buffer), settings, name)
 
 
+def shipped_with(identity: object) -> str | None:
+    """The name of the agent that ships with those weights, if one does."""
+    weights = {name: BUILT_IN / folder / "model.safetensors" for name, folder in SHIPPED.items()}
+    return next((name for name, path in weights.items() if files.sha256(path) == identity), None)
+
+
 _built_in = cache(load_agent)
 
 
 def as_agent(agent: str | Path | Agent) -> Agent:
-    """The agent that a Python call names or holds. The built-in one is loaded once."""
-    loaded = agent if isinstance(agent, Agent) else _built_in() if agent == "walker" else load_agent(agent)
+    """The agent that a Python call names or holds. A built-in one is loaded once."""
+    ships = isinstance(agent, str) and agent in SHIPPED
+    loaded = agent if isinstance(agent, Agent) else _built_in(agent) if ships else load_agent(agent)
     loaded.check()
     return loaded

@@ -13,19 +13,18 @@ from typing import Any
 import safetensors
 
 from intentlab import cache, files
-from intentlab.agents import hub
+from intentlab.agents import forward_backward, hub, pretrained
 from intentlab.agents.protocol import Agent
-from intentlab.agents.walker import WalkerAgent
+from intentlab.bodies.batched import BatchedBody
 from intentlab.bodies.humanoid.body import Humanoid, installed_xml
-from intentlab.bodies.registry import as_body
+from intentlab.bodies.registry import BODIES, as_body, batched_body
 from intentlab.bodies.walker.body import Walker
+from intentlab.bodies.xml import MujocoBody
 from intentlab.errors import InputError
 from intentlab.settings.editing import AgentSettings
 from intentlab.tasks.names import Tasks
 from intentlab.user_code import blaming
 
-BUILT_IN = Path(__file__).parent / "walker_data"
-WALKER_FILES = ("agent.json", "model.safetensors", "states.safetensors")
 PAPER_AGENT = "facebook/metamotivo-S-1"
 NUMPY_AGENT_MB, TORCH_AGENT_MB = 350, 1300  # with 100,000 inference states, and before any weights
 COPIES_OF_WEIGHTS = 3  # the file's pages, the tensors, and their packed form
@@ -66,22 +65,48 @@ class Source(ABC):
 
 
 @dataclass(frozen=True)
-class WalkerSource(Source):
-    """A folder that our own trainer wrote."""
+class PretrainedSource(Source):
+    """A folder that `pretrain` wrote, or the walker's trainer of version 0.1.0. It names the body."""
 
     folder: Path
 
     def __post_init__(self) -> None:
-        self._takes_only()
+        self._takes_only(*["xml"] * ("xml" in self._description))
+
+    @cached_property
+    def _description(self) -> dict[str, Any]:
+        path = self.folder / "agent.json"
+        if isinstance(content := files.read_json(path), dict) and content.get("format") == forward_backward.FORMAT:
+            return content | {"body": Walker.name}
+        return files.read_versioned(path, pretrained.FORMAT, pretrained.VERSION)
+
+    @cached_property
+    def _body(self) -> BatchedBody:
+        if "xml" in self._description:
+            path = Path(self.settings.xml or self.folder.resolve() / self._description["xml"]).resolve()
+            if not path.is_file():
+                raise InputError(
+                    f"the agent {self.settings.name} needs its model, which is not at {path}; give its xml"
+                )
+            return batched_body(path)
+        if (name := self._description.get("body")) not in BODIES:
+            raise InputError(
+                f"the agent {self.settings.name} was trained on the body {name!r}, which is not registered; "
+                "call register_body, or name the plug-in that does"
+            )
+        return batched_body(name)
 
     def open(self) -> Agent:
-        return WalkerAgent(self.folder, self.settings.name)
+        if self._description["format"] == forward_backward.FORMAT:
+            return forward_backward.ForwardBackwardWalker(self.folder, self.settings.name)
+        return pretrained.PretrainedAgent(self.folder, self.settings.name, self._body)
 
     def hashes(self) -> dict[str, str]:
-        return _hashes([self.folder / name for name in WALKER_FILES])
+        own_body = {"body": self._body.identity} if isinstance(self._body, MujocoBody) else {}
+        return _hashes([self.folder / name for name in pretrained.FILES]) | own_body
 
     def tasks(self) -> Tasks:
-        return Walker.own_tasks.also_of(Walker.name).also_of(self.settings.name)
+        return self._body.named_tasks.also_of(self.settings.name)
 
     def memory_mb(self) -> int:
         return NUMPY_AGENT_MB

@@ -16,7 +16,7 @@ from intentlab.api import folders, workbench
 from intentlab.arrays import Array
 from intentlab.editing.edit import Edit, make_edit, make_tuned
 from intentlab.editing.performance import perform, replay, stage_vectors
-from intentlab.editing.saved import SavedEdit, read_edit, read_replay, save_rollout
+from intentlab.editing.saved import SavedEdit, read_edit, read_replay, save_rollout, shipped_author
 from intentlab.errors import InputError, unknown
 from intentlab.goals.names import GivenGoal, check_distinct, goal_name, is_visual
 from intentlab.goals.resolve import Goals
@@ -94,8 +94,8 @@ def embed(
 
 
 def load_edit(path: str | Path, agent: str | Path | Agent = "walker") -> SavedEdit:
-    """A saved edit, which must have been made for `agent`."""
-    return read_edit(Path(path), as_agent(agent))
+    """A saved edit, which must have been made for `agent`. The default stands for whichever built-in one made it."""
+    return read_edit(Path(path), as_agent(shipped_author(Path(path)) or agent if agent == "walker" else agent))
 
 
 def rollout(
@@ -114,12 +114,15 @@ def rollout(
     The returns are those of the goal, the standard tasks, and any tasks or reward functions in `score`.
     """
     seeds = Evaluation(tuple(seeds)).seeds
-    goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None
     given = str(goal) if isinstance(goal, Path) else goal
+    saved = Path(given) if isinstance(given, str) and given.lower().endswith(".json") and not is_visual(given) else None
+    if saved and (loaded := as_agent(agent)).name == "walker" and (author := shipped_author(saved)):
+        agent = loaded if author == loaded.name else author
+    goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None
     projector = _projector(goals.agent, stride=2) if folder and video else None
     extra, notes = [goals.goal(one) for one in _listed(score)], list[str]()
-    if isinstance(given, str) and given.lower().endswith(".json") and not is_visual(given):
-        plan, vectors, notes = read_replay(Path(given), goals.agent)
+    if saved:
+        plan, vectors, notes = read_replay(saved, goals.agent)
         done = replay(goals, plan, vectors, seeds, extra)
     else:
         done = perform(goals, given, seeds)

@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike
 
 from intentlab.arrays import Array
 from intentlab.bodies.base import Body
+from intentlab.bodies.joints import Joints
 from intentlab.bodies.physics import Stepper
 from intentlab.bodies.stage import Stage, StageCamera
+from intentlab.bodies.summary import Summary
 from intentlab.errors import InputError
 from intentlab.states import Measures, States
 from intentlab.tasks.functions import as_task
@@ -43,6 +45,24 @@ class BatchedBody(Body):
     def ends(self, states: States) -> Array:
         """Whether an episode ends in each state: (n,)."""
         return np.zeros(len(states), bool)
+
+    @cached_property
+    def joints(self) -> Joints:
+        return Joints(self.model)
+
+    @property
+    def summary(self) -> Summary:
+        """What a pretrained policy sees, and tells behaviours apart by. By default it is read off the joints."""
+        return Summary(self.joints.features, lambda observations: self.joints.inputs(self.states_from(observations)))
+
+    def random_poses(self, starts: Array, upright: bool, random: np.random.Generator) -> Array:
+        """A pose on the floor for each of the poses `starts`, for pretraining to start from and practise holding."""
+        bent = self.joints.bent(starts, random)
+        return bent if upright else self.joints.tumbled(bent, random)
+
+    def recentred(self, qpos: Array) -> Array:
+        """The same poses, moved to the origin where that changes nothing that `summary` sees."""
+        return self.joints.recentred(qpos)
 
     @cached_property
     def identity(self) -> str:

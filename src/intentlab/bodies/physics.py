@@ -13,6 +13,11 @@ from intentlab.arrays import Array
 START_TIME = 1.0
 
 
+def silence_warnings() -> None:
+    """MuJoCo's own handler prints them, and leaves a log file in the working folder."""
+    mujoco.set_mju_user_warning(lambda _: None)
+
+
 class Stepper:
     """Steps keep no solver state, so an episode depends on nothing else in its batch."""
 
@@ -23,8 +28,7 @@ class Stepper:
         threads = cores.granted()
         self._pool = rollout.Rollout(nthread=threads if threads > 1 else 0)
         self._data = [mujoco.MjData(self._model) for _ in range(threads)]
-        # Divergence is reported as NaN. MuJoCo's own handler would also leave a log file behind.
-        mujoco.set_mju_user_warning(lambda _: None)
+        silence_warnings()  # divergence is reported as NaN
 
     def _advance(self, start: Array, ctrl: Array) -> Array:
         """From MuJoCo's full physics states (n, size), which open with the time, to those a control step later."""

@@ -8,8 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from intentlab.bodies.base import Body
+from intentlab.bodies.batched import BatchedBody
+from intentlab.bodies.cheetah.body import Cheetah
 from intentlab.bodies.humanoid.body import Humanoid
+from intentlab.bodies.quadruped.body import Quadruped
 from intentlab.bodies.walker.body import Walker
+from intentlab.bodies.xml import MujocoBody
 from intentlab.errors import InputError, unknown
 from intentlab.holdings import Unfollowed
 from intentlab.plugins import Registry
@@ -18,7 +22,10 @@ from intentlab.tasks.names import REGISTERED, Tasks
 from intentlab.tasks.task import Task, Term
 from intentlab.user_code import blaming, name_of
 
-BODIES: Registry[Callable[..., Any]] = Registry("body", {"walker": Walker, "humanoid": Humanoid})
+BODIES: Registry[Callable[..., Any]] = Registry(
+    "body", {body.name: body for body in (Walker, Cheetah, Quadruped, Humanoid)}
+)
+FILE_CONTROL_STEP = 0.02  # seconds, of a body that is just a model file
 
 
 def register_body(name: str, factory: Callable[..., Any]) -> None:
@@ -90,6 +97,24 @@ def _environment(make: Callable, first: Any, name: str | None, episode_steps: in
     raise InputError(
         f"an environment is a gymnasium.Env, a dm_control suite environment or a body, not a {type(first).__name__}"
     )
+
+
+def model_file(body: Any) -> Path | None:
+    """The path that `body` is, if it names a MuJoCo XML file."""
+    return Path(body) if isinstance(body, str | Path) and Path(body).suffix.lower() == ".xml" else None
+
+
+def batched_body(body: Any) -> BatchedBody:
+    """A body whose whole state is MuJoCo's, from its name, its model file, or itself."""
+    if path := model_file(body):
+        model = MujocoBody(path).model
+        follow = next((model.body(part).name for part in model.jnt_bodyid), None)
+        return MujocoBody(path, substeps=max(round(FILE_CONTROL_STEP / model.opt.timestep), 1), follow=follow or None)
+    if isinstance(body, str | Path) and str(body) not in BODIES:
+        raise InputError(f"{unknown('body', str(body), BODIES)}. It can also be the path of a MuJoCo .xml file")
+    if not isinstance(made := as_body(body), BatchedBody):
+        raise InputError(f"{made.name} takes its own steps; to pretrain on it, give its MuJoCo XML or a MujocoBody")
+    return made
 
 
 def load_body(name: str = "walker", xml: str | Path | None = None, start: str | None = None) -> Any:

@@ -12,6 +12,7 @@ from intentlab.arrays import Array
 from intentlab.bodies.batched import BatchedBody
 from intentlab.bodies.randomness import leaving_global_generators
 from intentlab.bodies.stage import Stage
+from intentlab.bodies.summary import Feature, Summary
 from intentlab.errors import InputError, unknown
 from intentlab.plugins import hash_plugin
 from intentlab.settings.editing import Timing
@@ -61,6 +62,7 @@ class MujocoBody(BatchedBody):
     is the model's own pose with a little noise. `observe(qpos, qvel)` and `ends(qpos, qvel)` take batches, and get
     act too if they have a third argument. By default the policy sees the whole state, and no episode ends early.
     A control step is `substeps` physics steps. Videos keep the part named `follow` centred.
+    For `pretrain`, a body with its own `observe` lists the `features` that its observations open with.
     """
 
     def __init__(
@@ -74,6 +76,7 @@ class MujocoBody(BatchedBody):
         episode_steps: int = BatchedBody.episode_steps,
         follow: str | None = None,
         name: str | None = None,
+        features: Sequence[Feature] = (),
     ) -> None:
         inline = str(xml).lstrip().startswith("<")
         source = "the XML text" if inline else xml
@@ -99,7 +102,20 @@ class MujocoBody(BatchedBody):
         seen, again = (self.observe(qpos, qvel, *act) for _ in range(2))
         if not np.array_equal(seen, again):
             raise InputError(f"observe {name_of(observe)!r} gives two answers to one state; leave out its noise")
-        self.observation_size = seen.shape[1]
+        self.observation_size, self._features = seen.shape[1], tuple(features)
+        if not all(isinstance(one, Feature) for one in features) or len(features) > self.observation_size:
+            raise InputError(f"features is a list of at most {self.observation_size} Feature, one for each observation")
+
+    @property
+    def summary(self) -> Summary:
+        if self._features:
+            return Summary(self._features, lambda observations: observations)
+        if self._observe:
+            raise InputError(f"{self.name} has its own observe, so pretraining needs the features that it opens with")
+        return super().summary
+
+    def recentred(self, qpos: Array) -> Array:
+        return qpos if self._features else super().recentred(qpos)
 
     @cached_property
     def identity(self) -> str:

@@ -134,6 +134,21 @@ def parser() -> argparse.ArgumentParser:
     tune.add_argument("--search-seed", type=int, help=f"default {Tuning.seed}")
     _steering_options(tune)
 
+    pretrain = command("pretrain", "pretraining", "train a zero-shot agent for a MuJoCo body")
+    pretrain.add_argument("body", help="walker, cheetah, quadruped, a plug-in's body, or a MuJoCo .xml file")
+    pretrain.add_argument("--updates", type=int, help="how long to train; see docs/pretraining.md")
+    pretrain.add_argument("--seed", type=int, help="default 0")
+    pretrain.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="another setting of the recipe; may be repeated",
+    )
+    pretrain.add_argument("--out", metavar="DIR", help="an empty folder for the agent, or that of a run to resume")
+    pretrain.add_argument("--device", choices=get_args(Device), help="of the networks (default auto)")
+    _plugin_option(pretrain)
+
     tables = command("tables", "listing", "the IIP paper's tables and counts from a CSV of edits")
     tables.add_argument("results", help="in the columns of reports/default/edits_guarded.csv")
     tables.add_argument("--floor", type=float, help="the share of the wanted return under which an edit is harmed")

@@ -45,7 +45,7 @@ def rollout(options: Namespace) -> Answer:
     result = steering.rollout(options.goal, **settings)
     ranked = sorted(result.returns.items(), key=lambda item: (item[0] != result.goal, -item[1]))
     data, lines = _left_behind(settings["out"], result.diverged, "rollout.json")
-    table = grid(["task", f"return of {settings['agent'].body.episode_steps}"], ranked[: 2 * SHOWN])
+    table = grid(["task", f"return of {result.episodes.body.episode_steps}"], ranked[: 2 * SHOWN])
     said = [note for found in result.understood.values() for note in found.notes]
     achieved = {True: "yes", False: "no", None: "unknown, since the goal is not a task name"}[result.achieved]
     reasons = [f"  {reason}" for reason in result.shortfalls if reason not in said]

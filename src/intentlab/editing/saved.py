@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from intentlab import files
+from intentlab.agents.load import shipped_with
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.editing.edit import Edit
@@ -28,6 +29,7 @@ class SavedEdit:
     unwanted: list[str]
     vector: Array  # (z,)
     evidence: dict[str, Any]
+    agent: Agent  # that the vector is for
     notes: list[str] = field(default_factory=list)  # how the agent's environment differs from the one it was made on
 
     def tensor(self, device: str = "cpu") -> "torch.Tensor":
@@ -61,12 +63,20 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is damaged: {error!r}") from error
 
 
+def shipped_author(path: Path) -> str | None:
+    """The name of the built-in agent that a saved edit or rollout was made for, found by the hash of its weights."""
+    content = files.read_json(path)
+    made_for = content.get("agent") if isinstance(content, dict) else None
+    return shipped_with(made_for.get("identity")) if isinstance(made_for, dict) else None
+
+
 def _vectors(path: Path, saved: dict[str, Any], agent: Agent, stages: int) -> Array:
     """The file's task vectors (stages, z), if they were made for `agent`."""
     made_for, vectors = saved["agent"], np.array(saved["vector"], dtype=np.float32, ndmin=2)
     if made_for["identity"] != agent.identity:
+        name = shipped_with(made_for["identity"]) or made_for["name"]
         raise InputError(
-            f"{path} was made for the agent {made_for['name']} (weights {made_for['identity'][:12]}), "
+            f"{path} was made for the agent {name} (weights {made_for['identity'][:12]}), "
             f"and means nothing to {agent.name} (weights {agent.identity[:12]})"
         )
     if vectors.shape != (stages, agent.z_size) or not np.isfinite(vectors).all():
@@ -96,7 +106,7 @@ def read_edit(path: Path, agent: Agent) -> SavedEdit:
     with _reading(path):
         (vector,), goals = _vectors(path, saved, agent, 1), saved["goals"]
         wanted, unwanted = str(goals["wanted"]), list(map(str, goals["unwanted"]))
-        return SavedEdit(wanted, unwanted, vector, saved["evidence"], _differences(path, saved, agent))
+        return SavedEdit(wanted, unwanted, vector, saved["evidence"], agent, _differences(path, saved, agent))
 
 
 def read_replay(path: Path, agent: Agent) -> tuple[Plan, Array, list[str]]:

@@ -13,6 +13,12 @@ from intentlab.tasks.task import Task
 SOFTMAX_SHARPNESS = 10
 
 
+def softmax_weights(reward: Array) -> Array:
+    """Meta Motivo's weight r·softmax(10 r) for each state, along the last axis."""
+    emphasis = np.exp(SOFTMAX_SHARPNESS * (reward - reward.max(axis=-1, keepdims=True)))
+    return reward * emphasis / emphasis.sum(axis=-1, keepdims=True)
+
+
 class Embedder:
     """One draw of inference states, and one pass of B over them, serve every task."""
 
@@ -28,8 +34,7 @@ class Embedder:
     def _weights(self, reward: Array) -> Array:
         if self._settings.weighting == "plain":
             return reward / len(reward)
-        emphasis = np.exp(SOFTMAX_SHARPNESS * (reward - reward.max()))
-        return reward * emphasis / emphasis.sum()
+        return softmax_weights(reward)
 
     def embed(self, reward: Array) -> Array:
         """z = E[r·B(s)], or with Meta Motivo's weights softmax(10 r): (states, n) to (n, z)."""

@@ -14,8 +14,8 @@ import numpy as np
 from PIL import Image
 
 from intentlab import cache, files
+from intentlab.agents.pretrained import BUILT_IN
 from intentlab.agents.protocol import Agent
-from intentlab.agents.sources import BUILT_IN
 from intentlab.arrays import Array
 from intentlab.bodies.biped.body import Biped
 from intentlab.errors import InputError
@@ -117,7 +117,7 @@ def _encode(agent: Agent, encoder: Encoder, poses: int, probe: dict[str, Array])
 
 
 def shipped_folder(model: str) -> Path:
-    return BUILT_IN / "indexes" / model.partition("/")[0]
+    return BUILT_IN / "walker-v1" / "indexes" / model.partition("/")[0]
 
 
 def pose_index(agent: Agent, encoder: Encoder, poses: int = DEFAULT_POSES) -> PoseIndex:

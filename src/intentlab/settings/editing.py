@@ -194,9 +194,3 @@ class WordsSettings:
     @property
     def trials(self) -> list[Trial]:
         return [Trial(kind, asked) for kind in get_args(RequestKind) for asked in getattr(self, kind)]
-
-
-@settings
-class WalkerTraining:
-    seed: Seed = 0
-    updates: Annotated[int, Field(ge=200, le=100_000_000, multiple_of=200)] = 180_000

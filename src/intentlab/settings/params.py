@@ -19,6 +19,7 @@ from intentlab.settings import editing
 from intentlab.settings.auditing import AuditSettings, Collection
 from intentlab.settings.base import Device, Distinct, Text, explain, settings
 from intentlab.settings.encoders import ClipSettings
+from intentlab.settings.pretraining import Recipe
 from intentlab.settings.training import BehaviourTrial, Experiment, TrainingSettings
 
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 1_000_000, 200_000, 30
@@ -47,7 +48,7 @@ class Params:
     training: TrainingSettings = TrainingSettings()
     studies: Annotated[tuple[Experiment, ...], Field(max_length=100)] = ()
     behaviours: Annotated[tuple[BehaviourTrial, ...], Field(max_length=5)] = ()
-    walker_training: editing.WalkerTraining = editing.WalkerTraining()
+    walker_training: Recipe = Recipe()
     extra: dict[str, JsonValue] | None = None  # for rules of the user's own
 
     def __post_init__(self) -> None:
@@ -108,13 +109,15 @@ def _without_empty_sections(sections: Any) -> Any:
 def _migrated(written: Any) -> Any:
     """In version 1, goals went by pictures alone, and through the same model as audits and training.
 
-    The guarded search stopped at its target.
+    The guarded search stopped at its target, and `walker` was the agent that is now called `walker-v1`.
     """
     if not isinstance(written, dict) or written.get("version") not in (1, "1"):
         return written
     words = {"clip": written.get("clip") or {}, "descriptions": False}
     if isinstance(guarded := written.get("guarded", {}), dict):
         written = written | {"guarded": {"aim": guarded.get("target", editing.Guard.target)} | guarded}
+    if isinstance(agent := written.get("agent"), dict) and agent.get("name") == "walker":
+        written = written | {"agent": agent | {"name": "walker-v1"}}
     return written | {"version": 1, "words": _merged(words, written.get("words") or {})}
 
 

@@ -1,10 +1,11 @@
-"""Train the built-in agent."""
+"""Train the built-in walker."""
 
 from pathlib import Path
 
-from intentlab.agents.walker_training.trainer import Recipe, train
-from intentlab.settings.editing import WalkerTraining
+from intentlab.bodies.walker.body import Walker
+from intentlab.pretraining.runs import train
+from intentlab.settings.pretraining import Recipe
 
 
-def train_walker(out: Path, checkpoint: Path, walker_training: WalkerTraining) -> None:
-    train(Recipe(**vars(walker_training)), checkpoint).export(out, command="snakemake walker")
+def train_walker(out: Path, checkpoint: Path, walker_training: Recipe) -> None:
+    train(Walker(), walker_training, out, checkpoint)

@@ -46,8 +46,9 @@ def lie(orientation: Term, scale: float) -> Task:
     return Task.of(SMALL_CONTROL, term(t.ground_reward, scale), KEEP_STILL, orientation)
 
 
-def split(distance: float, scale: float) -> Task:
-    posture = Task.of(term(t.head_rew, scale), term(t.split_rew, distance), term(t.pelvis_pos, scale))
+def split(distance: float, scale: float, lowest: float) -> Task:
+    """`lowest` is the height of the pelvis in the body's lowest split."""
+    posture = Task.of(term(t.head_rew, scale), term(t.split_rew, distance), term(t.pelvis_pos, lowest, scale))
     return posture * Task.of(KEEP_STILL, SMALL_CONTROL)
 
 
@@ -61,12 +62,17 @@ def sit(pelvis: float, knees_on_ground: bool, scale: float) -> Task:
     )
 
 
-def shared(scale: float) -> list[Family]:
+def shared(scale: float, lowest_split: float) -> list[Family]:
     return [
         Family(
             "jump-HEIGHT", rf"jump-{NUMBER}", lambda height: jump(float(height)), "jumping until the head is {} m high"
         ),
-        Family("split-DISTANCE", rf"split-{NUMBER}", lambda distance: split(float(distance), scale), describe_split),
+        Family(
+            "split-DISTANCE",
+            rf"split-{NUMBER}",
+            lambda distance: split(float(distance), scale, lowest_split),
+            describe_split,
+        ),
         Family(
             "crouch-HEIGHT",
             rf"crouch-{NUMBER}",

@@ -93,8 +93,8 @@ def split_rew(m: BipedMeasures, distance: float) -> Array:
     return ramp(m.ankle_gap, distance, np.inf, 0.5)
 
 
-def pelvis_pos(m: BipedMeasures, scale: float) -> Array:
-    return ramp(m.pelvis_height, 0, 0.2 * scale, 0.5 * scale)
+def pelvis_pos(m: BipedMeasures, at_most: float, scale: float) -> Array:
+    return ramp(m.pelvis_height, 0, at_most, 0.5 * scale)
 
 
 def head_rew(m: BipedMeasures, scale: float) -> Array:

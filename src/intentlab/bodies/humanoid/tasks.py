@@ -134,7 +134,7 @@ FAMILIES = [
         v.describe_lying,
     ),
     Family("crawl-HEIGHT-SPEED-u|d", rf"crawl-{NUMBER}-{NUMBER}-([ud])", _crawl, v.describe_crawl),
-    *f.shared(1.0),
+    *f.shared(1.0, 0.2),
     Family("zero", "(?i:none|zero|rewardfree)", lambda: Task.of(term(zero)), "no reward at all"),
 ]
 

@@ -10,6 +10,8 @@ from intentlab.arrays import Array
 from intentlab.bodies.biped.body import Biped
 from intentlab.bodies.stage import Stage
 from intentlab.bodies.suite_models import model_path
+from intentlab.bodies.summary import Feature, Summary
+from intentlab.bodies.walker import poses
 from intentlab.bodies.walker.costume import dressed
 from intentlab.bodies.walker.measures import WalkerMeasures
 from intentlab.bodies.walker.tasks import TASKS
@@ -21,20 +23,23 @@ HALF_TORSO, THIGH, SHIN, FOOT_OFFSET = 0.3, 0.45, 0.5, 0.06
 
 # An observation opens with these, which don't tell the left leg from the right.
 SUMMARY = (
-    "pelvis_height",
-    "pitch_cos",
-    "pitch_sin",
-    "forward_speed",
-    "upward_speed",
-    "pitch_rate",
-    "lower_ankle",
-    "higher_ankle",
-    "lower_knee",
-    "higher_knee",
-    "ankle_gap",
-    "ankles_ahead",
+    Feature("pelvis_height", 0, 1.4, "height", 0.13),
+    Feature("pitch_cos", -1, 1, "tilt", 0.35),
+    Feature("pitch_sin", -1, 1, "tilt", 0.35),
+    Feature("forward_speed", -8, 8, "travel", 0.3),
+    Feature("upward_speed", -4, 4, "burst", 0.5, weight=0.02),
+    Feature("pitch_rate", -10, 10, "burst", 1.5, weight=0.22),
+    Feature("lower_ankle", 0, 1.7, "limb", 0.22),
+    Feature("higher_ankle", 0, 1.7, "limb", 0.22),
+    Feature("lower_knee", 0, 1.2, "limb", 0.14),
+    Feature("higher_knee", 0, 1.2, "limb", 0.14),
+    Feature("ankle_gap", 0, 1.7, "limb", 0.25),
+    Feature("ankles_ahead", -1, 1, "limb", 0.35),
 )
+ANGULAR_MOMENTUM = Feature("angular_momentum", -32, 32, "burst", 3, weight=0.12)
 OBSERVATION_SIZE = len(SUMMARY) + 26
+UPRIGHT_LEAN = 0.15  # radians, the deviation among random poses that are the right way up
+PLAIN_SHARE = 0.65  # of the other random poses
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,15 @@ def _skeleton(qpos: Array) -> _Skeleton:
     return _Skeleton(torso, links, pelvis, centre + HALF_TORSO * torso, knees, knees - SHIN * links[..., 1])
 
 
+def _inertia(model: mujoco.MjModel, centre_of_mass: Array) -> Array:
+    """The matrix (7, 7) that couples the turning of the seven links. Places are sums over the links' unit vectors."""
+    leg = np.array([[-THIGH / 2, 0, 0], [-THIGH, -SHIN / 2, 0], [-THIGH, -SHIN, -1j * FOOT_OFFSET]])
+    centres = np.zeros((7, 7), complex)
+    centres[1:, 0], centres[1:4, 1:4], centres[4:, 4:] = -HALF_TORSO, leg, leg
+    arms = centres - centre_of_mass
+    return arms.T @ (model.body_mass[1:, None] * arms.conj()) + np.diag(model.body_inertia[1:].max(axis=1))
+
+
 class Walker(Biped):
     name, observation_size, own_tasks = "walker", OBSERVATION_SIZE, TASKS
 
@@ -74,6 +88,7 @@ class Walker(Biped):
         self._leg_levers = np.array(
             [-THIGH * (thigh / 2 + shin + foot), -SHIN * (shin / 2 + foot), -1j * FOOT_OFFSET * foot]
         )
+        self._inertia = _inertia(self.model, np.array([self._torso_lever, *self._leg_levers, *self._leg_levers]))
 
     def start(self, seeds: Sequence[int]) -> tuple[Array, Array]:
         """Standing, with the lean, the joints and every speed perturbed."""
@@ -92,6 +107,30 @@ class Walker(Biped):
         limbs = np.column_stack([s.knees, toes, heels]).imag - 0.05
         lowest = np.minimum(limbs.min(axis=1), np.minimum(s.pelvis.imag, s.head.imag) - 0.07)
         return np.column_stack([qpos[:, 0] - lowest + 0.005, qpos[:, 1:]])
+
+    def random_poses(self, starts: Array, upright: bool, random: np.random.Generator) -> Array:
+        count = len(starts)
+        pitch = random.normal(0, UPRIGHT_LEAN, count) if upright else random.uniform(-np.pi, np.pi, count)
+        qpos = poses.any_joints(self.model.jnt_range[3:], pitch, random)
+        if not upright:
+            qpos = np.where(random.random((count, 1)) < PLAIN_SHARE, poses.plain(count, random), qpos)
+        return self.grounded(qpos)
+
+    @property
+    def summary(self) -> Summary:
+        def inputs(observations: Array) -> Array:
+            first, rest = observations[:, : len(SUMMARY)], observations[:, len(SUMMARY) :]
+            return np.column_stack([first, self.angular_momentum(observations), rest])
+
+        return Summary((*SUMMARY, ANGULAR_MOMENTUM), inputs)
+
+    def angular_momentum(self, observations: Array) -> Array:
+        """About the centre of mass, in kg m²/s. It is positive in a forward somersault."""
+        _, joint_rates, links_ahead, links_up = observations[:, len(SUMMARY) : -2].reshape(-1, 4, 6).swapaxes(0, 1)
+        pitch_rate, torso = observations[:, 5:6], observations[:, 2:3] + 1j * observations[:, 1:2]
+        link_rates = pitch_rate - np.cumsum(joint_rates.reshape(-1, 2, 3), axis=2).reshape(-1, 6)
+        axes, rates = np.hstack([torso, links_ahead + 1j * links_up]), np.hstack([pitch_rate, link_rates])
+        return (axes.conj() * ((axes * rates) @ self._inertia)).real.sum(axis=1)
 
     def _velocity(self, s: _Skeleton, qvel: Array) -> Array:
         turning = self._torso_lever * s.torso * qvel[:, 2]

@@ -17,6 +17,7 @@ from intentlab.tasks.tolerance import ramp
 
 SCALE = 1.0 / 0.94  # standing pelvis heights: the walker's over the humanoid's
 HEADSTAND_PELVIS = 0.6  # the walker has no arms to stand on, so this is its torso's length
+LOWEST_SPLIT = 0.34  # the pelvis is this high in the lowest split, since the hips open only 120°
 
 STANDARD = (
     "move-ego-0-0",
@@ -87,7 +88,7 @@ def raised_foot(m: WalkerMeasures, height: float) -> Array:
 
 
 def on_back(m: WalkerMeasures) -> Array:
-    return t.lying_flat(m.facing[:, :1]) * t.pelvis_pos(m, SCALE)
+    return t.lying_flat(m.facing[:, :1]) * t.pelvis_pos(m, 0.2 * SCALE, SCALE)
 
 
 def _locomotion(low: str | None, angle: str, speed: str) -> Task:
@@ -125,7 +126,7 @@ FAMILIES = [
         v.describe_lying,
     ),
     Family("crawl-HEIGHT-SPEED-u|d", rf"crawl-{NUMBER}-{NUMBER}-([ud])", _crawl, v.describe_crawl),
-    *f.shared(SCALE),
+    *f.shared(SCALE, LOWEST_SPLIT),
     # Postures beyond the paper's grammar, in place of the arm poses that this body cannot take.
     Family("kneel", "kneel", lambda: f.sit(0.4, True, SCALE), "kneeling upright"),
     Family("bow", "bow", lambda: _held(term(bent_forward), term(t.height_reward, 0.85, 0.425)), "bowing from the hips"),

@@ -1,4 +1,4 @@
-"""The built-in forward-backward agent, run in NumPy so that a command starts without torch."""
+"""A forward-backward agent of the walker, as version 0.1.0 trained them. `walker-v1` is one."""
 
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +12,11 @@ from intentlab.bodies.walker.body import SUMMARY, Walker
 from intentlab.errors import InputError
 from intentlab.states import States
 
+FORMAT, VERSION = "intentlab-walker", 1
+
 
 class _Mlp:
-    """`walker_training.networks.Mlp`, forward only."""
+    """Layer norm and tanh follow the first layer, and ReLU the others but the last."""
 
     def __init__(self, weights: dict[str, Array], name: str) -> None:
         own = {
@@ -35,11 +37,11 @@ class _Mlp:
         return x @ last[0] + last[1]
 
 
-class WalkerAgent(Agent):
+class ForwardBackwardWalker(Agent):
     body: Walker
 
     def __init__(self, folder: Path, name: str) -> None:
-        description = files.read_versioned(folder / "agent.json", "intentlab-walker", 1)
+        description = files.read_versioned(folder / "agent.json", FORMAT, VERSION)
         weights, states = (files.read_arrays(folder / f"{part}.safetensors") for part in ("model", "states"))
         self.folder, self.name = folder, name
         self.body = Walker()
@@ -59,7 +61,7 @@ class WalkerAgent(Agent):
 
     @property
     def label(self) -> str:
-        return "the built-in walker" if self.name == "walker" else f"the walker agent {Path(self.name).name}"
+        return f"the walker agent {Path(self.name).name}"
 
     def act(self, observations: Array, z: Array) -> Array:
         # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.

@@ -5,14 +5,10 @@ import pytest
 import torch
 
 import intentlab
-from intentlab import files
+from intentlab.agents.pretrained import BUILT_IN
 from intentlab.agents.rollouts import roll
-from intentlab.agents.sources import BUILT_IN
-from intentlab.agents.walker_training import trainer
-from intentlab.agents.walker_training.networks import Networks
 from intentlab.goals.embedding import Embedder
 from intentlab.settings.editing import Embedding
-from intentlab.tasks.task import Task
 from intentlab.vision import gl
 
 UNSEEN = [500, 501, 502, 503, 504]
@@ -62,25 +58,14 @@ def test_under_dm_controls_own_rewards(theirs, ours):
     assert np.mean(rewards) >= 0.8
 
 
-def test_numpy_runs_the_networks_as_torch_does(walker):
-    recipe = files.read_json(BUILT_IN / "agent.json")["recipe"]
-    nets = Networks(recipe["z_size"], recipe["actor_width"], recipe["critic_width"]).eval()
-    nets.load_state_dict({k: torch.tensor(v) for k, v in files.read_arrays(BUILT_IN / "model.safetensors").items()})
-    inference = walker.inference(np.arange(50))
-    seen = walker.body.observe(inference.states.qpos, inference.states.qvel)
-    with torch.no_grad():
-        backward = nets.b(torch.tensor(seen).float())
-        np.testing.assert_allclose(inference.backward, backward, atol=1e-4)
-        actions = nets.act(torch.tensor(seen).float(), backward).tanh()
-    np.testing.assert_allclose(walker.act(seen, inference.backward), actions, atol=1e-3)
-
-
 @pytest.mark.parametrize("weighting", ["softmax", "plain"])
 def test_equation_3(walker, weighting):
     embedder = Embedder(walker, Embedding(weighting, samples=2000))
     reward = torch.tensor(embedder.rewards([walker.body.task("kneel")]))
     weights = torch.softmax(10 * reward, dim=0) if weighting == "softmax" else 1
-    expected = 8 * torch.nn.functional.normalize((weights * reward).T @ torch.tensor(embedder.backward))
+    expected = walker.z_size**0.5 * torch.nn.functional.normalize(
+        (weights * reward).T @ torch.tensor(embedder.backward)
+    )
     np.testing.assert_allclose(embedder.embed(reward.numpy()), expected, atol=1e-5)
 
 
@@ -89,8 +74,9 @@ def test_an_episode_does_not_depend_on_its_batch(walker):
     assert (roll(walker, z[:1], [7]).states.qpos[0] == roll(walker, z, [7, 8, 9]).states.qpos[0]).all()
 
 
-def test_the_shipped_files_stay_under_10_mb():
-    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 10_000_000
+@pytest.mark.parametrize("folder", list(BUILT_IN.iterdir()), ids=lambda folder: folder.name)
+def test_a_shipped_agent_stays_under_10_mb(folder):
+    assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 10_000_000
 
 
 def test_a_pickle_in_place_of_weights_is_refused_and_not_run(tmp_path):
@@ -98,24 +84,8 @@ def test_a_pickle_in_place_of_weights_is_refused_and_not_run(tmp_path):
         def __reduce__(self):
             return (tmp_path / "sprung").touch, ()
 
-    shutil.copytree(BUILT_IN, tmp_path / "agent")
+    shutil.copytree(BUILT_IN / "walker-v1", tmp_path / "agent")
     torch.save(Trap(), tmp_path / "agent" / "model.safetensors")
     with pytest.raises(intentlab.InputError, match="safetensors"):
         intentlab.load_agent(tmp_path / "agent")
     assert not (tmp_path / "sprung").exists()
-
-
-def test_training_resumes_exactly_and_exports_a_loadable_agent(tmp_path, monkeypatch):
-    small = {"ROUND": 4, "CAPACITY": 20_000, "BUMPS": 64, "BUMPS_PER_ROUND": 32, "EMBEDDING_STATES": 512}
-    for name, value in (small | {"ROUNDS_PER_CHECKPOINT": 2, "BATCH": 32}).items():
-        monkeypatch.setattr(trainer, name, value)
-    monkeypatch.setattr(Task, "terms", property(lambda _: pytest.fail("the trainer scored a named task")))
-    recipe = trainer.Recipe(seed=1, updates=12, z_size=8, actor_width=16, critic_width=16)
-    for name in ("whole", "resumed"):  # the second starts from the first's checkpoint, a round before the end
-        trainer.train(recipe, tmp_path / "checkpoint").export(tmp_path / name, "test")
-    monkeypatch.undo()
-    whole, resumed = (intentlab.load_agent(tmp_path / name) for name in ("whole", "resumed"))
-    assert whole.identity == resumed.identity
-    assert intentlab.embed("kneel", agent=resumed).shape == (8,)
-    with pytest.raises(intentlab.InputError, match="another recipe"):
-        trainer.train(trainer.Recipe(seed=2, updates=12), tmp_path / "checkpoint")

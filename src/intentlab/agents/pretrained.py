@@ -1,0 +1,122 @@
+"""An agent that `pretrain` made, run in NumPy so that a command starts without torch."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from intentlab import files
+from intentlab.agents.protocol import Agent, Inference
+from intentlab.agents.radial import RadialFeatures
+from intentlab.arrays import Array
+from intentlab.bodies.batched import BatchedBody
+from intentlab.bodies.summary import Feature
+from intentlab.errors import InputError
+from intentlab.states import States
+
+FORMAT, VERSION = "intentlab-agent", 1
+FILES = ("agent.json", "model.safetensors", "states.safetensors")
+BUILT_IN = Path(__file__).with_name("data")  # holds a folder for each agent that ships
+NORM_EPSILON = 1e-5  # torch's
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What training found, and the settings that give it meaning."""
+
+    arrays: dict[str, Array]
+    features: tuple[Feature, ...]
+    recipe: dict[str, Any]
+    action_repeat: int
+
+
+class Controls:
+    """From a policy's actions in [−1, 1] to the actuators' ranges. An actuator with no limits gets −1 to 1.
+
+    The map is partly cubic, since holding a pose takes small, exact torques, and a leap the largest.
+    """
+
+    def __init__(self, body: BatchedBody, cubic_share: float) -> None:
+        low, high = np.where(body.model.actuator_ctrllimited[:, None], body.model.actuator_ctrlrange, [-1.0, 1.0]).T
+        self._middle, self._half, self._cubic_share = (low + high) / 2, (high - low) / 2, cubic_share
+
+    def strength(self, action: Array) -> Array:
+        """The share of each actuator's range that is used, from −1 to 1."""
+        return action * (1 - self._cubic_share * (1 - action * action))
+
+    def __call__(self, action: Array) -> Array:
+        return self._middle + self._half * self.strength(action)
+
+
+def write_agent(folder: Path, weights: Weights, states: States, about: dict[str, Any]) -> None:
+    files.write_arrays(folder / "states.safetensors", states.map(lambda part: part.astype(np.float16)).known)
+    files.write_arrays(folder / "model.safetensors", weights.arrays)
+    described = {"recipe": weights.recipe, "action_repeat": weights.action_repeat}
+    described |= {"features": [asdict(feature) for feature in weights.features]}
+    files.write_json(folder / "agent.json", {"format": FORMAT, "version": VERSION} | about | described)
+
+
+class PretrainedAgent(Agent):
+    body: BatchedBody
+
+    def __init__(self, folder: Path, name: str, body: BatchedBody) -> None:
+        description = files.read_versioned(folder / "agent.json", FORMAT, VERSION)
+        stored, states = (files.read_arrays(folder / f"{part}.safetensors") for part in ("model", "states"))
+        self.folder, self.name, self.body, self._inputs = folder, name, body, body.summary.inputs
+        try:
+            features = [Feature(**feature) for feature in description["features"]]
+            self._radial = RadialFeatures(features, description["recipe"]["knots"])
+            self.z_size, self.action_repeat = self._radial.z_size, description["action_repeat"]
+            weights = {key: array.astype(np.float64) for key, array in stored.items()}
+            self._mean, self._deviation, self._mean_nearness = (
+                weights[k] for k in ("mean", "deviation", "mean_nearness")
+            )
+            self._controls = Controls(body, description["recipe"]["cubic_share"])
+            depth = description["recipe"]["depth"]
+            self._layers = [
+                (weights[f"actor.layers.{at}.weight"].T.copy(), weights[f"actor.layers.{at}.bias"])
+                for at in range(depth + 1)
+            ]
+            self._norms = [
+                (weights[f"actor.norms.{at}.weight"], weights[f"actor.norms.{at}.bias"]) for at in range(depth)
+            ]
+            self._states = States(**states).map(lambda part: part.astype(np.float64))
+        except (KeyError, TypeError) as error:
+            raise InputError(f"the agent in {folder} is damaged ({error!r}); train it again") from error
+        if [one.name for one in features] != [one.name for one in body.summary.features] or any(
+            part.shape[1] != body.widths[key] for key, part in states.items()
+        ):
+            raise InputError(f"the agent in {folder} was trained on other joints or features than {body.name} now has")
+        self.state_count = len(self._states)
+
+    @cached_property
+    def identity(self) -> str:
+        return files.sha256(self.folder / "model.safetensors")
+
+    @property
+    def label(self) -> str:
+        built_in = self.folder.parent == BUILT_IN
+        return f"the built-in {self.name}" if built_in else f"the {self.body.name} agent {Path(self.name).name}"
+
+    def act(self, observations: Array, z: Array) -> Array:
+        # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.
+        inputs = self._inputs(np.asarray(observations, np.float64))
+        others = (inputs[:, self._radial.count :] - self._mean) / self._deviation
+        x = self._radial.network_inputs(self._radial.positions(inputs), others, np.asarray(z, np.float64))
+        for (weight, bias), (gain, shift) in zip(self._layers, self._norms, strict=False):
+            x = x @ weight + bias
+            x -= x.mean(axis=1, keepdims=True)
+            x *= (np.einsum("nk,nk->n", x, x)[:, None] / x.shape[1] + NORM_EPSILON) ** -0.5
+            x = np.maximum(x * gain + shift, 0)
+        weight, bias = self._layers[-1]
+        return self._controls(np.tanh(x @ weight + bias)).astype(np.float32)
+
+    def inference(self, rows: Array) -> Inference:
+        states = self._states[rows]
+        return Inference(states, self.backward(self.body.observations(states)))
+
+    def backward(self, observations: Array) -> Array:
+        positions = self._radial.positions(self._inputs(observations)).astype(np.float32)
+        return self._radial.nearness(positions) - self._mean_nearness.astype(np.float32)

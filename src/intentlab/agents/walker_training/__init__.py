@@ -1,1 +1,0 @@
-"""The trainer of the built-in agent. Nothing here imports a named task."""

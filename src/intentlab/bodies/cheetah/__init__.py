@@ -1,0 +1,1 @@
+"""dm_control's planar cheetah."""

@@ -1,0 +1,1 @@
+"""dm_control's quadruped, which moves in three dimensions."""

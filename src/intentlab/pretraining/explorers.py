@@ -1,0 +1,81 @@
+"""The environments that gather experience, each practising one reward at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from intentlab.arrays import Array
+from intentlab.pretraining.practice import TRUNK, Practice
+from intentlab.pretraining.replay import Replay
+from intentlab.pretraining.simulator import Simulator
+from intentlab.settings.pretraining import Recipe
+
+FALLEN = 3.0  # widths from the practised trunk
+STARTS = {"own": 0.35, "pose": 0.15, "replayed": 0.25, "go on": 0.25}  # of the environments that find their own way
+MOST_TRIED = 256  # replayed states, among which a start near a reward is looked for
+SHOVE = 0.5  # the deviation of a push, in m/s or rad/s
+
+
+class Explorers:
+    """Every other one starts in the posture that it practises, and starts again after a fall, which teaches balance
+    and gaits. The rest start anywhere, which teaches getting there.
+    """
+
+    def __init__(self, simulator: Simulator, practice: Practice, replay: Replay, recipe: Recipe) -> None:
+        self._simulator, self._practice, self._replay, self._recipe = simulator, practice, replay, recipe
+        self._state = np.zeros((recipe.environments, simulator.state_size))
+        self._slot, self._over = np.zeros(recipe.environments, np.int64), np.zeros(recipe.environments, bool)
+        self._posed = np.arange(recipe.environments) % 2 == 0
+        self._noise = np.geomspace(recipe.least_noise, recipe.most_noise, recipe.environments)[:, None]
+
+    def arrays(self) -> dict[str, Array]:
+        """Their whole state, as live arrays."""
+        return {"state": self._state, "slot": self._slot, "over": self._over}
+
+    def _near(self, slots: Array, random: np.random.Generator) -> Array:
+        """For each reward, the best of a random number of replayed states, so that some start next to it."""
+        rows = random.integers(len(self._replay), size=(MOST_TRIED, len(slots)))
+        rewards = self._practice.reward(self._replay.after[rows, : self._simulator.radial.count], slots)
+        tried = np.arange(MOST_TRIED)[:, None] < MOST_TRIED ** random.random(len(slots))
+        return self._replay.state[rows[(rewards * tried).argmax(axis=0), np.arange(len(slots))]]
+
+    def _restart(self, random: np.random.Generator) -> None:
+        practice, count = self._practice, len(self._slot)
+        renewed = (random.random(count) < 1 / self._recipe.episode_decisions) | (not len(self._replay))
+        self._slot[renewed] = practice.recent(renewed.sum(), random)
+        start = random.choice(list(STARTS), count, p=list(STARTS.values())) if len(self._replay) else "pose"
+        start = np.where(renewed | self._over, np.where(self._posed, "practised", start), "go on")
+        start[self._over & (start == "go on")] = "own"
+        self._state[start == "practised"] = practice.pose[self._slot[start == "practised"]]
+        self._state[start == "pose"] = practice.pose[practice.recent((start == "pose").sum(), random)]
+        self._state[start == "own"] = self._simulator.starts((start == "own").sum(), random)
+        if (start == "replayed").any():
+            self._state[start == "replayed"] = self._near(self._slot[start == "replayed"], random)
+
+    def _shove(self, rows: Array, seen: Array, random: np.random.Generator) -> None:
+        """Keep the random pushes that raise the reward. Without them, standing still is hard to leave."""
+        pushed, body, count = self._state[rows], self._simulator.body, self._simulator.radial.count
+        columns = body.model.nq + body.joints.root_speeds
+        pushed[:, columns] += SHOVE * random.normal(size=(len(rows), len(columns)))
+        after, slots = self._simulator.see(pushed), self._slot[rows]
+        better = self._practice.reward(after[:, :count], slots) > self._practice.reward(seen[rows, :count], slots)
+        self._state[rows[better]], seen[rows[better]] = pushed[better], after[better]
+
+    def step(self, policy: Callable[[Array, Array], Array], shove_rate: float, random: np.random.Generator) -> None:
+        """Take one decision in each, by `policy(seen, z)` with noise, and add the transitions to the replay."""
+        simulator, practice, count = self._simulator, self._practice, len(self._slot)
+        self._restart(random)
+        before = simulator.see(self._state)
+        if len(
+            shoved := np.flatnonzero(self._posed & practice.moving[self._slot] & (random.random(count) < shove_rate))
+        ):
+            self._shove(shoved, before, random)
+        action = policy(before, practice.z[self._slot])
+        action = (action + self._noise * random.normal(size=action.shape)).clip(-1, 1)
+        self._state[:], diverged = simulator.step(self._state, action)
+        after, states = simulator.see(self._state), simulator.states(self._state)
+        stored = np.column_stack([simulator.body.recentred(states.qpos), states.qvel, states.act])
+        parts = {"before": before, "action": action, "after": after, "state": stored, "slot": self._slot}
+        self._replay.add(**{name: part[~diverged] for name, part in parts.items()})
+        fallen = practice.squared_distances(after[:, : simulator.radial.count], self._slot)[TRUNK] > FALLEN**2
+        self._over[:] = diverged | (self._posed & fallen) | simulator.body.ends(states)

@@ -1,0 +1,162 @@
+"""Online training in rounds. A round draws its randomness from the seed and its number, so it resumes exactly."""
+
+from dataclasses import asdict
+
+import numpy as np
+import torch
+
+from intentlab import devices
+from intentlab.agents.pretrained import Weights
+from intentlab.agents.protocol import on_sphere
+from intentlab.arrays import Array
+from intentlab.bodies.batched import BatchedBody
+from intentlab.bodies.summary import RATES
+from intentlab.errors import InputError
+from intentlab.pretraining.explorers import Explorers
+from intentlab.pretraining.learner import HIGHEST_VALUE, LOWEST_VALUE, Learner
+from intentlab.pretraining.practice import Practice
+from intentlab.pretraining.replay import Replay, varied_rows
+from intentlab.pretraining.simulator import Simulator
+from intentlab.settings.pretraining import ROUND, Recipe
+from intentlab.states import States
+
+# Where the posture of a practice reward comes from: the body's own start, one of its random poses that is the right
+# way up, any of its random poses, or a state at rest that the agent has been in.
+POSTURES_AT_REST = {"start": 0.12, "upright": 0.25, "any": 0.38, "visited": 0.25}
+POSTURES_IN_MOTION = {"start": 0.6, "upright": 0.32, "any": 0.04, "visited": 0.04}
+POOL = 6  # replayed states for each one that is drawn to embed over
+RIVALS = 8  # random rewards among which a transition is relabelled with the one that suits it best
+NEAR_SHARE = 0.7  # of the relabelled transitions that get that one, and not just any
+EDIT_WEIGHTS = -0.3, 1.0  # the range of λ
+REWARD_LIMITS = LOWEST_VALUE + 0.1, HIGHEST_VALUE - 0.1
+EARLY_ROUNDS = (0, 10)  # in which every z is made anew, since the visited states change fast
+WARM_UP_UPDATES = 400  # over which the learning rate rises
+
+
+class Trainer:
+    def __init__(self, body: BatchedBody, recipe: Recipe) -> None:
+        self.recipe, self._simulator = recipe, Simulator(body, recipe)
+        simulator, self._radial = self._simulator, self._simulator.radial
+        seen = simulator.see(simulator.starts(1, np.random.default_rng(0)))
+        self._is_rate = np.array([one.kind in RATES for one in simulator.summary.features])
+        self._practice = Practice(simulator.summary.features, self._radial.z_size, simulator.state_size, recipe)
+        self._replay = Replay(recipe.replay, seen.shape[1], body.action_size, simulator.state_size)
+        self._explorers = Explorers(simulator, self._practice, self._replay, recipe)
+        self._rounds = np.zeros(1, np.int64)
+        self._mean, self._deviation = np.ones((2, seen.shape[1] - self._radial.count), np.float32)  # of other inputs
+        torch.manual_seed(recipe.seed)
+        inputs = self._inputs(seen, self._practice.z[:1]).shape[1]
+        self._learner = Learner(inputs, body.action_size, recipe, devices.choose())
+
+    @property
+    def rounds(self) -> int:
+        return int(self._rounds[0])
+
+    def tensors(self) -> dict[str, torch.Tensor]:
+        """Everything that a round reads from the one before it, as live tensors."""
+        own = {"rounds": self._rounds, "mean": self._mean, "deviation": self._deviation}
+        parts = {"practice": self._practice, "replay": self._replay, "explorers": self._explorers}
+        own |= {f"{part}.{name}": array for part, one in parts.items() for name, array in one.arrays().items()}
+        return {name: torch.from_numpy(array) for name, array in own.items()} | self._learner.tensors()
+
+    def _inputs(self, seen: Array, z: Array) -> Array:
+        count = self._radial.count
+        return self._radial.network_inputs(seen[:, :count], (seen[:, count:] - self._mean) / self._deviation, z)
+
+    def _varied(self, among: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+        """Rows of the replay as inference states are chosen: those at rest, and the others."""
+        scaled = self._replay.after[among, : self._radial.count] / self._practice.widths
+        resting, others = varied_rows(scaled, self._is_rate, count, self.recipe.resting_share, random)
+        return among[resting], among[others]
+
+    def _draw_rewards(self, slots: Array, resting: Array, random: np.random.Generator) -> None:
+        simulator, body, count = self._simulator, self._simulator.body, len(slots)
+        moving = self._practice.which_move(count, random)
+        at_rest, in_motion = (
+            random.choice(list(shares), count, p=list(shares.values()))
+            for shares in (POSTURES_AT_REST, POSTURES_IN_MOTION)
+        )
+        source, qpos = np.where(moving, in_motion, at_rest), simulator.states(simulator.starts(count, random)).qpos
+        for name in ("upright", "any"):
+            qpos[source == name] = body.random_poses(qpos[source == name], name == "upright", random)
+        poses = simulator.at_rest(qpos)
+        if len(resting):
+            poses[source == "visited"] = self._replay.state[random.choice(resting, (source == "visited").sum())]
+        self._practice.draw(slots, moving, poses, simulator.see(poses)[:, : self._radial.count], random)
+
+    def _warm_up(self, random: np.random.Generator) -> None:
+        """Gather the first transitions by random actions, and take the scale of the inputs from them."""
+        self._draw_rewards(np.arange(self.recipe.practice_rewards), np.empty(0, int), random)
+        shape = self.recipe.environments, self._simulator.body.action_size
+        for _ in range(self.recipe.warm_up_steps):
+            self._explorers.step(lambda *_: random.uniform(-1, 1, shape), self.recipe.shove_rate, random)
+        if len(self._replay) < self.recipe.warm_up_steps * self.recipe.environments / 2 <= self.recipe.replay / 2:
+            raise InputError(f"the simulation of {self._simulator.body.name} diverged in most steps of random actions")
+        others = self._replay.after[: len(self._replay), self._radial.count :]
+        self._mean[:], self._deviation[:] = others.mean(axis=0), others.std(axis=0) + 1e-3
+
+    def _renew_rewards(self, random: np.random.Generator) -> None:
+        """Replace the oldest practice rewards, and embed them and some others over a fresh draw of states."""
+        recipe, held = self.recipe, self.recipe.practice_rewards
+        pool = random.choice(len(self._replay), min(POOL * recipe.embedding_states, len(self._replay)), replace=False)
+        resting, others = self._varied(pool, recipe.embedding_states, random)
+        new = self._practice.oldest(recipe.new_rewards)
+        stale = (self.rounds * recipe.embedded_rewards + np.arange(recipe.embedded_rewards)) % held
+        self._draw_rewards(new, resting, random)
+        positions = self._replay.after[np.concatenate([resting, others]), : self._radial.count]
+        nearness = self._radial.nearness(positions)
+        slots = np.arange(held) if self.rounds in EARLY_ROUNDS else np.union1d(new, stale)
+        self._practice.embed(slots, positions, nearness - nearness.mean(axis=0))
+
+    def _update(self, rate: float, actor_too: bool, random: np.random.Generator) -> None:
+        """Transitions keep their reward, or get a random or a near one. Some also avoid a second, as edits do."""
+        recipe, replay, practice, size = self.recipe, self._replay, self._practice, self.recipe.batch
+        rows = random.integers(len(replay), size=size)
+        after, action = replay.after[rows], replay.action[rows]
+        reached, rivals = after[:, : self._radial.count], random.integers(len(practice.z), size=(RIVALS, size))
+        near = rivals[practice.reward(reached, rivals).argmax(axis=0), np.arange(size)]
+        keeps, is_near, edited = random.random((3, size)) < [
+            [recipe.own_reward_share],
+            [NEAR_SHARE],
+            [recipe.edit_share],
+        ]
+        wanted = np.where(keeps, replay.slot[rows], np.where(is_near, near, rivals[0]))
+        unwanted = np.where(wanted == near, rivals[1], near)
+        weight = (edited * (wanted != unwanted) * random.uniform(*EDIT_WEIGHTS, size)).astype(np.float32)
+        gain, cost = practice.reward(reached, np.array([wanted, unwanted]))
+        reward = (gain * practice.thrift(self._simulator.controls.strength(action), wanted) - weight * cost).clip(
+            *REWARD_LIMITS
+        )
+        z = on_sphere(practice.z[wanted] - weight[:, None] * practice.z[unwanted])
+        inputs = self._inputs(replay.before[rows], z)
+        self._learner.update_critic(inputs, action, reward, self._inputs(after, z), rate)
+        if actor_too:
+            self._learner.update_actor(inputs, rate)
+
+    def train_round(self) -> None:
+        recipe, random = self.recipe, np.random.default_rng([self.recipe.seed, self.rounds])
+        torch.manual_seed(int(random.integers(2**62)))
+        if self.rounds == 0:
+            self._warm_up(random)
+        self._renew_rewards(random)
+        done = self.rounds * ROUND / recipe.updates
+        rate = float(np.interp(done, [recipe.decay_start, 1], [recipe.learning_rate, recipe.final_learning_rate]))
+        shove_rate = recipe.shove_rate * float(np.interp(done, [0, recipe.shoves_end], [1, 0.1]))
+        for update in range(self.rounds * ROUND, (self.rounds + 1) * ROUND):
+            if update % recipe.updates_per_step == 0:
+                self._explorers.step(lambda seen, z: self._learner.act(self._inputs(seen, z)), shove_rate, random)
+            self._update(
+                rate * min((update + 1) / WARM_UP_UPDATES, 1), update % recipe.updates_per_actor_update == 0, random
+            )
+        self._rounds += 1
+
+    def agent(self) -> tuple[Weights, States]:
+        """The agent as it stands, and its inference states."""
+        random, simulator = np.random.default_rng(self.recipe.seed), self._simulator
+        rows = np.sort(np.concatenate(self._varied(np.arange(len(self._replay)), self.recipe.inference_states, random)))
+        states = simulator.states(self._replay.state[rows])
+        arrays = {f"actor.{name}": tensor.cpu().numpy() for name, tensor in self._learner.actor.state_dict().items()}
+        nearness = self._radial.nearness(self._replay.after[rows, : self._radial.count])
+        arrays |= {"mean": self._mean, "deviation": self._deviation, "mean_nearness": nearness.mean(axis=0)}
+        weights = Weights(arrays, simulator.summary.features, asdict(self.recipe), simulator.action_repeat)
+        return weights, States(states.qpos, states.qvel, simulator.controls(self._replay.action[rows]), states.act)
