@@ -119,7 +119,7 @@ def test_bad_input_leaves_nothing(cli, tmp_path, arguments, message):
 
 
 def test_a_body_with_its_own_observations_names_its_features():
-    with pytest.raises(InputError, match="needs the features"):
+    with pytest.raises(InputError, match="with the features"):
         intentlab.pretrain(intentlab.MujocoBody(SLIDER, observe=lambda qpos, qvel: qpos))
     with pytest.raises(InputError, match="minus its high"):
         Feature("speed", 0, 1, "travel")

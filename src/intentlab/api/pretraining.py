@@ -11,7 +11,6 @@ from intentlab.api import folders
 from intentlab.bodies.batched import BatchedBody
 from intentlab.bodies.registry import batched_body, model_file
 from intentlab.errors import InputError
-from intentlab.pretraining.runs import train
 from intentlab.settings.pretraining import Recipe
 
 CHECKPOINT, SO_FAR, LOCK = "checkpoint.safetensors", "so_far", ".lock"
@@ -30,6 +29,8 @@ def pretrain(
     folder = Path(out or folders.new_folder("pretrain"))
     if not (folder / CHECKPOINT).exists():
         folders.empty_folder(folder)
+    from intentlab.pretraining.runs import train  # torch takes seconds to import, and bad input need not wait
+
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / LOCK, timeout=0):

@@ -53,6 +53,13 @@ class BatchedBody(Body):
     @property
     def summary(self) -> Summary:
         """What a pretrained policy sees, and tells behaviours apart by. By default it is read off the joints."""
+        if "qpos" not in self.states_from(np.zeros((1, self.observation_size))).known:
+            raise InputError(
+                f"the observations of {self.name} hide its joints; to pretrain on it, give its XML file, "
+                "or a MujocoBody with the features that its observations open with"
+            )
+        if not self.joints.features:
+            raise InputError(f"no joint of {self.name} has a range; give it as a MujocoBody with features")
         return Summary(self.joints.features, lambda observations: self.joints.inputs(self.states_from(observations)))
 
     def random_poses(self, starts: Array, upright: bool, random: np.random.Generator) -> Array:

@@ -76,7 +76,8 @@ class Joints:
                 yield from ((Feature(f"{name} {axis}", -1, 1), one) for axis, one in zip("xyz", turn.T, strict=True))
                 yield from ((None, column) for column in qvel[:, :3].T)
             elif self._limited[joint]:
-                yield from ((Feature(name, *map(float, self._model.jnt_range[joint])), qpos[:, 0]), (None, qvel[:, 0]))
+                low, high = self._model.jnt_range[joint].tolist()
+                yield from ((Feature(name, low, high), qpos[:, 0]), (None, qvel[:, 0]))
             elif kind == HINGE:
                 for part, column in (("cos", np.cos(qpos[:, 0])), ("sin", np.sin(qpos[:, 0]))):
                     yield Feature(f"{name} {part}", -1, 1, "tilt" if is_root else "limb", 0.35), column
@@ -103,7 +104,8 @@ class Joints:
     def bent(self, qpos: Array, random: np.random.Generator) -> Array:
         """Those poses with each limited joint moved to a random angle, or part of the way, and set on the floor."""
         qpos, columns = qpos.copy(), self._model.jnt_qposadr[self._limited]
-        aim = random.uniform(*self._model.jnt_range[self._limited].T, (len(qpos), len(columns)))
+        low, high = self._model.jnt_range[self._limited].T
+        aim = random.uniform(low, high, (len(qpos), len(columns)))
         qpos[:, columns] += random.uniform(0, 2, (len(qpos), 1)).clip(max=1) * (aim - qpos[:, columns])
         return self.grounded(qpos)
 

@@ -108,11 +108,7 @@ class MujocoBody(BatchedBody):
 
     @property
     def summary(self) -> Summary:
-        if self._features:
-            return Summary(self._features, lambda observations: observations)
-        if self._observe:
-            raise InputError(f"{self.name} has its own observe, so pretraining needs the features that it opens with")
-        return super().summary
+        return Summary(self._features, lambda observations: observations) if self._features else super().summary
 
     def recentred(self, qpos: Array) -> Array:
         return qpos if self._features else super().recentred(qpos)

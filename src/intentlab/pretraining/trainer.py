@@ -55,8 +55,12 @@ class Trainer:
     def tensors(self) -> dict[str, torch.Tensor]:
         """Everything that a round reads from the one before it, as live tensors."""
         own = {"rounds": self._rounds, "mean": self._mean, "deviation": self._deviation}
-        parts = {"practice": self._practice, "replay": self._replay, "explorers": self._explorers}
-        own |= {f"{part}.{name}": array for part, one in parts.items() for name, array in one.arrays().items()}
+        parts = {
+            "practice": self._practice.arrays(),
+            "replay": self._replay.arrays(),
+            "explorers": self._explorers.arrays(),
+        }
+        own |= {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
         return {name: torch.from_numpy(array) for name, array in own.items()} | self._learner.tensors()
 
     def _inputs(self, seen: Array, z: Array) -> Array:

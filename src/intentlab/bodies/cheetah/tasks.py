@@ -39,14 +39,12 @@ AIRBORNE = term(off_the_ground, description="both feet 0.15 m or more above the 
 _move = partial(term, move, description="at least the given speed; half of it earns half")
 _height = partial(term, torso_height, description="the torso within a band of heights")
 NAMED = {
-    "walk": ("walking forward", _move(WALK_SPEED)),
-    "run": ("running forward as fast as it can", _move(RUN_SPEED)),
-    "walk_backward": ("walking backward", _move(-WALK_SPEED)),
-    "run_backward": ("running backward as fast as it can", _move(-RUN_SPEED)),
-    "stand": ("standing still", STILL, LEVEL, _height(0.55, np.inf)),
-    "crouch": ("crouching", STILL, LEVEL, _height(0.0, 0.42)),
-    "leap": ("leaping, with both feet off the ground", LEVEL, AIRBORNE),
+    "walk": Task.of(_move(WALK_SPEED), description="walking forward"),
+    "run": Task.of(_move(RUN_SPEED), description="running forward as fast as it can"),
+    "walk_backward": Task.of(_move(-WALK_SPEED), description="walking backward"),
+    "run_backward": Task.of(_move(-RUN_SPEED), description="running backward as fast as it can"),
+    "stand": Task.of(STILL, LEVEL, _height(0.55, np.inf), description="standing still"),
+    "crouch": Task.of(STILL, LEVEL, _height(0.0, 0.42), description="crouching"),
+    "leap": Task.of(LEVEL, AIRBORNE, description="leaping, with both feet off the ground"),
 }
-TASKS = Tasks(
-    tuple(NAMED), tuple(Family(name, name, partial(Task.of, *terms), words) for name, (words, *terms) in NAMED.items())
-)
+TASKS = Tasks(tuple(NAMED), tuple(Family(name, name, partial(NAMED.__getitem__, name)) for name in NAMED))
