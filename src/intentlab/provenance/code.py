@@ -39,7 +39,7 @@ class Code:
     libraries: dict[str, str]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Module:
     """Statements by the name that they define. Those that define none are under "", and each is under "line N" too."""
 
@@ -62,6 +62,7 @@ def _defined(statement: ast.stmt) -> list[str]:
     return [""]
 
 
+@cache
 def _parse(source: bytes, package: str) -> _Module:
     tree, module = ast.parse(source), _Module()
     _strip(tree)
@@ -104,12 +105,21 @@ def _mentions(node: ast.AST) -> Iterator[list[str]]:
         yield from _mentions(child)
 
 
+@cache
+def _definition(module: _Module, home: str, name: str) -> tuple[list[str], set[str]]:
+    """The text of a module's name with the imports that it uses, and the dotted names that it mentions."""
+    mentioned = [words for statement in module.statements[name] for words in _mentions(statement)]
+    bindings = {f"{head}={target}" for head, *_ in mentioned for target in module.imports.get(head, ())}
+    known = (words for words in mentioned if words[0] in module.statements or words[0] in module.imports)
+    text = [home, *map(ast.unparse, module.statements[name]), *sorted(bindings)]
+    return text, {".".join([home, *words]) for words in known}
+
+
 class _Sources:
     """The modules of intentlab and of users' folders, each parsed when it is first reached."""
 
     def __init__(self, package: Path, folders: Sequence[Path] = ()) -> None:
-        self._package, self._folders = package, folders
-        self.module, self.definition = cache(self._module), cache(self._definition)
+        self._package, self._folders, self.module = package, folders, cache(self._module)
 
     def _module(self, name: str) -> _Module | None:
         words = name.split(".")
@@ -120,16 +130,6 @@ class _Sources:
             if (file := path.with_name(f"{path.name}.py")).is_file():
                 return _parse(file.read_bytes(), name.rpartition(".")[0])
         return None
-
-    def _definition(self, home: str, name: str) -> tuple[list[str], set[str]]:
-        """The text of a module's name with the imports that it uses, and the dotted names that it mentions."""
-        module = self.module(home)
-        assert module is not None
-        mentioned = [words for statement in module.statements[name] for words in _mentions(statement)]
-        bindings = {f"{head}={target}" for head, *_ in mentioned for target in module.imports.get(head, ())}
-        known = (words for words in mentioned if words[0] in module.statements or words[0] in module.imports)
-        text = [home, *map(ast.unparse, module.statements[name]), *sorted(bindings)]
-        return text, {".".join([home, *words]) for words in known}
 
     def reach(self, start: str) -> tuple[str, list[str]]:
         """The hash of all definitions that the dotted name `start` leads to, and the outside packages met."""
@@ -148,7 +148,7 @@ class _Sources:
                     ".".join([target, *words[cut + 1 :] * bool(name)]) for target in module.imports.get(name, ())
                 ]
                 if name in module.statements and f"{home}.{name}" not in found:
-                    found[f"{home}.{name}"], mentioned = self.definition(home, name)
+                    found[f"{home}.{name}"], mentioned = _definition(module, home, name)
                     waiting += mentioned
         digest = hashlib.sha256(json.dumps(sorted(found.values())).encode()).hexdigest()
         return digest[:16], sorted({dotted.partition(".")[0] for dotted in met} & set(LIBRARIES))

@@ -1,5 +1,6 @@
 """Encoders by name: open_clip's models, and those that users register."""
 
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -115,6 +116,8 @@ def _remembered(function: Callable[..., Any], name: str, *arguments: Any) -> Any
     key = cache.key_of(code_of([f"{__name__}.{function.__name__}"]), name, encoder_hashes(name), arguments)
 
     def apart() -> Any:
+        if "open_clip" in sys.modules:
+            return function(name, *arguments)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             return process.submit(function, name, *arguments).result()
 
