@@ -126,7 +126,7 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     if source == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, **QUIET)
         (package,) = tmp_path.glob("*.whl")
-    user = Study(tmp_path)
+    user = Study(tmp_path, PYTHONPATH="")
     user.environment["PATH"] = f"{tmp_path / 'env' / 'bin'}{os.pathsep}{user.environment['PATH']}"
     user.run("pip", "install", "--no-deps", "--ignore-installed", str(package))
     assert str(packages) in user.run("python", "-c", "import intentlab; print(intentlab.__file__)")
@@ -142,6 +142,10 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     user.run("python", "-m", "snakemake")
     user.run("dvc", "repro")
     assert user.tables("default") == smoke.tables()
+    shutil.copytree(ROOT / "examples" / "point_mass", user.folder, dirs_exist_ok=True)
+    user.change("seeds: [0, 1, 2]", "seeds: [0]\nobserver: null\nguarded: null\nbisection: {search_seeds: 1}")
+    user.run("python", "-m", "snakemake", "tables")
+    assert any("goal,pond" in path.read_text() for path in user.folder.glob("data/*/results/editing/tables/*/*.csv"))
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
