@@ -1,8 +1,10 @@
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -73,8 +75,11 @@ class Study:
     def rules_run_since(self, before, preset="smoke"):
         return {name.split("/")[1] for name, _ in self.finished(preset).items() - before.items()}
 
-    def verify(self, *more, status=0):
-        return json.loads(self.run("intentlab", "verify", "--json", *more, status=status))
+    def verify(self, status=0):
+        """In this process, which has Snakemake imported already."""
+        with chdir(self.folder), redirect_stdout(io.StringIO()) as answer:
+            assert main(["verify", "--json"]) == status, answer.getvalue()[-4000:]
+        return json.loads(answer.getvalue())
 
     def contents(self, *folders):
         found = (path for folder in folders for path in (self.folder / folder).rglob("*"))

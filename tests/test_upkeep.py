@@ -9,7 +9,7 @@ import time
 
 import psutil
 import pytest
-from conftest import IDLE, ROOT, TWO_PAIRS
+from conftest import ROOT, TWO_PAIRS
 from filelock import FileLock
 
 from intentlab.workflow import machine
@@ -163,9 +163,10 @@ def test_an_own_rule_follows_its_list_of_inputs_and_keeps_nothing_from_a_file_th
 
 
 def test_snakemakes_own_report(two_pairs):
+    before = two_pairs.contents("data", "reports")
     two_pairs.run("snakemake", "--report", "made.html")
     assert "iip_table1" in (two_pairs.folder / "made.html").read_text()
-    assert IDLE in two_pairs.run("snakemake")
+    assert two_pairs.contents("data", "reports") == before
 
 
 @pytest.mark.parametrize(("limit", "most"), [("max", psutil.virtual_memory().total / 1e6), ("2000000000", 2000)])

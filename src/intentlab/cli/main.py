@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    shown, encoding = answer.as_json() if options.json else answer.text, sys.stdout.encoding
+    shown, encoding = answer.as_json() if options.json else answer.text, sys.stdout.encoding or "utf-8"
     try:
         print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except BrokenPipeError:  # as with `| head`. Python would try the pipe again on its way out.

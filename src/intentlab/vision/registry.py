@@ -1,6 +1,5 @@
 """Encoders by name: open_clip's models, and those that users register."""
 
-import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from intentlab.arrays import Array
 from intentlab.errors import InputError
 from intentlab.plugins import Registry
 from intentlab.provenance.code import code_of
+from intentlab.settings.encoders import STEERING_MODEL
 from intentlab.settings.rewards import check_prompt
 from intentlab.user_code import as_array, blaming
 from intentlab.vision import weights
@@ -111,13 +111,11 @@ def encoder_hashes(name: str) -> dict[str, str]:
 def _remembered(function: Callable[..., Any], name: str, *arguments: Any) -> Any:
     """Call `function` in another process, and cache its result.
 
-    It imports open_clip, which takes seconds, and a gigabyte that Snakemake would hold for a whole build.
+    It may import open_clip, which takes seconds, and a gigabyte that Snakemake would hold for a whole build.
     """
     key = cache.key_of(code_of([f"{__name__}.{function.__name__}"]), name, encoder_hashes(name), arguments)
 
     def apart() -> Any:
-        if "open_clip" in sys.modules:
-            return function(name, *arguments)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             return process.submit(function, name, *arguments).result()
 
@@ -125,9 +123,15 @@ def _remembered(function: Callable[..., Any], name: str, *arguments: Any) -> Any
 
 
 def _tokenize(name: str, sentences: list[str]) -> None:
-    from intentlab.vision.network import Tokenizer
+    if name in (STEERING_MODEL, *weights.OPENAI_RELEASES):
+        from intentlab.vision import openai_text, siglip_text
 
-    Tokenizer(weights.locate(name))(sentences)
+        for sentence in sentences:
+            (siglip_text if name == STEERING_MODEL else openai_text).tokenize(sentence)
+    else:
+        from intentlab.vision.network import Tokenizer
+
+        Tokenizer(weights.locate(name))(sentences)
 
 
 def _megabytes(name: str) -> float:

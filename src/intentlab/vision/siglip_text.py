@@ -23,7 +23,7 @@ def _tokenizer() -> Tokenizer:
     return Tokenizer.from_file(str(hub.fetch(REPOSITORY, "tokenizer.json")))
 
 
-def _tokens(text: str) -> list[int]:
+def tokenize(text: str) -> list[int]:
     """Tokenize a text as SigLIP's were in training: in lower case, without punctuation, and padded with zeros."""
     import ftfy
 
@@ -36,7 +36,7 @@ def _tokens(text: str) -> list[int]:
 def embed(weights: Path, texts: Sequence[str]) -> Array:
     """Return unit embeddings (n, d)."""
     layers = Layers(weights, epsilon=1e-6)
-    x = layers.lookup("text.token_embedding.weight", np.array(list(map(_tokens, texts))))
+    x = layers.lookup("text.token_embedding.weight", np.array(list(map(tokenize, texts))))
     x += layers["text.positional_embedding"]
     for block in (f"text.transformer.resblocks.{depth}." for depth in range(DEPTH)):
         query, key, value = np.split(
