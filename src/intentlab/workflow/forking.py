@@ -27,7 +27,7 @@ from snakemake.iocontainers import Snakemake
 from intentlab.cores import ONE_THREAD
 from intentlab.provenance.code import source_hash
 
-# Libraries that jobs import only once they need them. If one job of a rule did, its later jobs find them loaded.
+# Libraries that jobs import only once they need them. Once one job has, later ones find them loaded.
 LATE_IMPORTS = ("torch", "torch._dynamo", "triton", "open_clip", "pandas", "gymnasium", "pygame", "huggingface_hub")
 SCRIPT_ARGUMENTS = ("input", "output", "params", "wildcards", "threads", "resources", "log")
 OWN_INTERPRETER = ("conda_env", "container_img", "env_modules", "bench_record", "shadow_dir")
@@ -38,6 +38,7 @@ class ForkServer:
 
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()
+        self._shared = ["intentlab.workflow.job"]
         with theirs:
             command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), source_hash()]
             server = subprocess.Popen(command, pass_fds=[theirs.fileno()], env=os.environ | ONE_THREAD)
@@ -47,7 +48,6 @@ class ForkServer:
     def in_place_of(self, rule: Any, function: str) -> Callable[..., None]:
         """A substitute for `rule.run_func`. A job that needs a GPU, more threads or other software goes to that."""
         as_script, home = rule.run_func, function.rpartition(":")[0]
-        modules = ["intentlab.workflow.job", *[home] * (not home.endswith(".py"))]
 
         def run(*arguments: Any) -> None:
             given = inspect.signature(as_script).bind(*arguments).arguments
@@ -55,25 +55,24 @@ class ForkServer:
             if needs != (1, 0, tempfile.gettempdir()) or any(given[name] for name in OWN_INTERPRETER):
                 return as_script(*arguments)
             job = Snakemake(*(given[name] for name in SCRIPT_ARGUMENTS), {}, rule.name, None)
-            modules.extend(self._run(str(rule.script), job, modules))
+            self._run(str(rule.script), job, self._shared if home.endswith(".py") else [*self._shared, home])
 
         return run
 
-    def _run(self, script: str, job: Snakemake, modules: list[str]) -> list[str]:
-        """Returns the late imports that the job made."""
+    def _run(self, script: str, job: Snakemake, modules: list[str]) -> None:
         ours, theirs = Pipe()
         try:
             with theirs:
                 socket.send_fds(self._socket, [b"."], [theirs.fileno()])
             ours.send((script, job, modules))
             failed, imported = ours.recv()
+            self._shared += imported
         except (EOFError, ConnectionError):
             with open(job.log[0], "a") as log:
                 print("error: the job's process crashed or was killed, perhaps for lack of memory", file=log)
             failed = True
         if failed:
             raise SpawnedJobError  # for which Snakemake shows the job's log, and no traceback of its own
-        return imported
 
 
 def _run_script(script: str, job: Snakemake, caller: Connection) -> None:
