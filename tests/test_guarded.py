@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from intentlab.editing import tuning
 from intentlab.editing.bound import least_return
+from intentlab.editing.candidates import Directions
 from intentlab.editing.guarded import PARTS, search
 from intentlab.editing.seeds import reserved
 from intentlab.editing.trials import extrapolated, preview_steps
@@ -43,7 +44,7 @@ def landscape(scores, goals):
         base=BASE,
         line=lambda: LINE,
         ways=lambda: np.array([[0, -1]], np.float32),
-        axes=lambda start: np.array([[0.5, 0]]),
+        directions=lambda start: Directions(*np.array([[[0.5, 0]]] * 2)),
         project=lambda z: z.clip([0, -1], 1).astype(np.float32),
         scaled=lambda z, shares: (BASE + np.outer(shares, z - BASE)).clip(-1, 1).astype(np.float32),
     )

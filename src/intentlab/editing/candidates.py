@@ -1,12 +1,14 @@
 """Vectors that might do the wanted task well, and lose any unwanted behaviours."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.goals.embedding import Embedder
+from intentlab.states import States
 from intentlab.tasks.task import Task
 
 LINE = (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
@@ -17,6 +19,21 @@ CLUSTERS, CLUSTER_ROUNDS, NEAREST_TASKS = 14, 8, 6
 DRAWN_STATES = 2000  # that are clustered, or whose variation gives the axes of a local search
 RANKING_STATES = 10_000  # on which the standard tasks are ranked
 AXES = 32
+CORRECTIONS = (0.1, 0.2, 0.4, 0.8)  # as shares of a vector's length
+
+
+@dataclass(frozen=True)
+class Directions:
+    """The directions in which a local search varies one vector."""
+
+    axes: Array  # (axes, z) along which B varies most. Unit noise on all of them is as long as the vector.
+    slopes: Array  # (features, z) how B changes with each one feature of the body, each as long as the vector
+
+    def draw(self, count: int, random: np.random.Generator) -> Array:
+        """Draw steps (count, z) as long as the vector. Half mix all the axes, and half change one feature."""
+        mixed = random.normal(size=(count, len(self.axes))) @ self.axes
+        single = random.choice([-1, 1], (count, 1)) * self.slopes[random.integers(len(self.slopes), size=count)]
+        return np.where(random.random((count, 1)) < 0.5, mixed, single)
 
 
 def _clusters(points: Array, count: int, random: np.random.Generator) -> list[Array]:
@@ -96,17 +113,40 @@ class Proposals:
         """Return other ways of doing the task: clusters of the states that suit all goals, and kindred tasks."""
         return self._ways
 
-    def axes(self, start: Array) -> Array:
-        """Return the directions (axes, z) in which to vary `start`. Unit noise on them is as long as it is.
+    def _features(self, states: States) -> Array:
+        """Return the body's summary of some states, or an even spread of its columns if it has many."""
+        summary = self._embedder.agent.body.measures(states).summary
+        return summary[:, :: -(-summary.shape[1] // AXES)]
 
-        They are those in which B varies most among the states that do the wanted task, and those that `start` values.
+    def corrections(self, visited: States) -> Array:
+        """Return the unedited vector pushed away from B of the states that it leads to, as a controller would.
+
+        Those states are stood in for by the nearest inference states.
         """
-        backward = self._embedder.backward
+        if not len(visited):
+            return self.base[None]
+        every = slice(None, None, -(-len(self._wanted) // RANKING_STATES))
+        known, seen = self._features(self._embedder.states[every]), self._features(visited[:: -(-len(visited) // 50)])
+        known, seen = (features / known.std(axis=0).clip(1e-9) for features in (known, seen))
+        nearest = np.argmin((known**2).sum(axis=1) - 2 * seen @ known.T, axis=1)
+        error = self.base - self.project(self._embedder.backward[every][nearest].mean(axis=0))
+        step = error * np.linalg.norm(self.base) / max(float(np.linalg.norm(error)), 1e-12)
+        return self.project(self.base + np.outer(CORRECTIONS, step))
+
+    def directions(self, start: Array) -> Directions:
+        """Find how to vary `start`, from the states that do the wanted task and those that `start` values most."""
+        backward, length = self._embedder.backward, np.linalg.norm(start)
         valued = np.argsort(-(backward @ start), kind="stable")[: min(DRAWN_STATES, max(len(backward) // 10, 2))]
-        samples = backward[valued], backward[self._drawn((self._wanted / self._wanted.max()) ** 3)]
-        variances, axes = np.linalg.eigh(np.atleast_2d(sum(np.cov(sample.T) for sample in samples)))
-        scaled = (axes * variances.clip(0) ** 0.25).T[-AXES:]
-        return scaled * np.linalg.norm(start) / max(np.linalg.norm(scaled), 1e-12)
+        samples = valued, self._drawn((self._wanted / self._wanted.max()) ** 3)
+        variances, axes = np.linalg.eigh(np.atleast_2d(sum(np.cov(backward[rows].T) for rows in samples)))
+        axes, rows = (axes * variances.clip(0) ** 0.25).T[-AXES:], np.concatenate(samples)
+        features = self._features(self._embedder.states[rows])
+        features = (features - features.mean(axis=0)) / features.std(axis=0).clip(1e-9)
+        slopes = np.linalg.lstsq(features, backward[rows], rcond=1e-3)[0]
+        return Directions(
+            axes * length / max(np.linalg.norm(axes), 1e-12),
+            slopes * length / np.linalg.norm(slopes, axis=1, keepdims=True).clip(1e-12),
+        )
 
     def scaled(self, z: Array, shares: Sequence[float]) -> Array:
         """Return the vectors that lie those `shares` of the way from the unedited one to `z`."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from intentlab import progress
 from intentlab.arrays import Array
-from intentlab.editing.candidates import Proposals
+from intentlab.editing.candidates import Directions, Proposals
 
 FIRST_STEP, STEP_LIMITS = 0.25, (0.13, 0.35)  # the typical size of a step, as a share of a vector's length
 STEP_RANGE = 2.0  # the factor by which the steps of one round are smaller or larger than that
@@ -22,14 +22,14 @@ class _Lineage:
     """One start, and where tuning has taken it."""
 
     centre: Array
-    axes: Array  # (axes, z) along which it is varied
+    directions: Directions
     momentum: Array  # a running mean of its moves
     step: float = FIRST_STEP
     cost: float = 0.0
 
     def brood(self, factors: Array, random: np.random.Generator) -> Array:
         """Return the centre, and then a random step from it for each of the `factors` on the typical size."""
-        steps = self.step * factors[:, None] * (random.normal(size=(len(factors), len(self.axes))) @ self.axes)
+        steps = self.step * factors[:, None] * self.directions.draw(len(factors), random)
         return np.vstack([self.centre, self.centre + steps + random.uniform(0, 1.5, (len(factors), 1)) * self.momentum])
 
     def move(
@@ -72,7 +72,7 @@ def evolve(
     The survivors share each round's `population` equally. `costs_of(z, round, whole)` judges vectors by previews, or
     by whole episodes. Those catch what a preview misses, such as a late fall.
     """
-    lineages = [_Lineage(start, proposals.axes(start), np.zeros_like(start)) for start in starts]
+    lineages = [_Lineage(start, proposals.directions(start), np.zeros_like(start)) for start in starts]
     for at in progress.shown(range(rounds), "searching"):
         factors = STEP_RANGE ** np.linspace(-1, 1, max(population // len(lineages) - 1, 2))
         broods = proposals.project(np.array([lineage.brood(factors, random) for lineage in lineages]))

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from intentlab.agents.protocol import Agent
 from intentlab.agents.rollouts import RolloutCache
+from intentlab.arrays import Array
 from intentlab.editing.bound import least_return
 from intentlab.editing.outcomes import Criteria
 from intentlab.editing.seeds import reserved
 from intentlab.goals.resolve import Goals
 from intentlab.tasks.names import Tasks
+from intentlab.tasks.task import Task
 
 STRONG_WANTED, STRONG_UNWANTED = 2 / 3, 1 / 3  # of an episode's steps: returns of 200 and 100 out of 300
 TASKS_AT_ONCE = 32
-MEASURING_SEEDS = 5
+SIFTING = ((1, 0.25), (4, 0.8), (10, 1.0))  # after so many seeds, a task needs that share of both returns to go on
 
 
 def sample_pairs(tasks: Sequence[str], per_task: int, seed: int, published: bool) -> list[tuple[str, str]]:
@@ -50,29 +53,43 @@ def relaxed_tasks(tasks: Tasks, names: Sequence[str]) -> list[str]:
     return sorted(by_task.values())
 
 
+def _promising_returns(agent: Agent, vectors: Array, wanted: list[Task], unwanted: list[Task]) -> dict[int, Array]:
+    """Give each row of `vectors` its mean return on its own `wanted` task, and then on each `unwanted` one.
+
+    A row that is clearly not strong after a few seeds plays no more, and is left out.
+    """
+    rollouts, steps = RolloutCache.of_tasks(agent, wanted + unwanted), agent.body.episode_steps
+    found = dict.fromkeys(range(len(vectors)), np.empty(0))
+    for count, share in SIFTING:
+        played = rollouts.cross(vectors[list(found)], reserved("search", 0, count)).mean(axis=1) if found else ()
+        found = {
+            row: np.append(own[row], own[len(wanted) :])
+            for row, own in zip(found, played, strict=True)
+            if own[row] >= share * STRONG_WANTED * steps and own[len(wanted) :].max() >= share * STRONG_UNWANTED * steps
+        }
+    return found
+
+
 def strong_pairs(goals: Goals, names: Sequence[str]) -> list[StrongPair]:
     """Find every pair in which the agent does the wanted task well, and with it much of an unwanted one.
 
     The wanted task is one of `names` less one term, and the unwanted task is any of `names`. A pair is left out if
-    the bound shows that no edit of it can be clean, by the default floor and target.
+    the bound rules out the default target at the default floor.
     """
-    agent, steps, seeds = goals.agent, goals.agent.body.episode_steps, reserved("search", 0, MEASURING_SEEDS)
-    whole, criteria = [goals.goal(name, wanted=False) for name in filter(goals.is_task, names)], Criteria(steps)
-    relaxed, unwanted_rewards = relaxed_tasks(agent.tasks, names), goals.embedder.rewards([g.task for g in whole])
-    found = []
+    agent, steps = goals.agent, goals.agent.body.episode_steps
+    whole, criteria = [goals.goal(name) for name in filter(goals.is_task, names)], Criteria(steps)
+    relaxed, unwanted = relaxed_tasks(agent.tasks, names), [goal.task for goal in whole]
+    found, unwanted_rewards = [], goals.embedder.rewards(unwanted)
     for at in range(0, len(relaxed), TASKS_AT_ONCE):
-        some = list(map(goals.goal, relaxed[at : at + TASKS_AT_ONCE]))
-        rewards = goals.embedder.rewards([goal.task for goal in some])
-        vectors, rollouts = goals.embedder.embed(rewards), RolloutCache.of_tasks(agent, [g.task for g in some + whole])
-        # A task whose first episode is far too poor plays no more.
-        able = np.flatnonzero(np.diag(rollouts.cross(vectors, seeds[:1])[:, 0]) >= STRONG_WANTED * steps / 2)
-        for row, returns in zip(able, rollouts.cross(vectors[able], seeds) if len(able) else (), strict=True):
-            goal, means = some[row], returns.mean(axis=0).tolist()
-            wanted, others = means[row], means[len(some) :]
+        wanted = [goals.goal(name).task for name in relaxed[at : at + TASKS_AT_ONCE]]
+        rewards = goals.embedder.rewards(wanted)
+        for row, returns in _promising_returns(agent, goals.embedder.embed(rewards), wanted, unwanted).items():
+            kept, *others = returns.tolist()
             for other, earned, reward in zip(whole, others, unwanted_rewards.T, strict=True):
-                if wanted >= STRONG_WANTED * steps and earned >= STRONG_UNWANTED * steps:
-                    bound = least_return(rewards[:, row], reward, criteria.floor * wanted, steps) / earned
-                    found += [StrongPair(goal.name, other.name, wanted, earned, bound)] * (bound <= criteria.target)
+                if earned >= STRONG_UNWANTED * steps:
+                    bound = least_return(rewards[:, row], reward, criteria.floor * kept, steps) / earned
+                    if bound <= criteria.target:
+                        found.append(StrongPair(relaxed[at + row], other.name, kept, earned, bound))
     return found
 
 

@@ -56,6 +56,7 @@ def tune_vector(goals: Goals, goal: Goal, settings: Tuning) -> tuple[Array, Tuni
     proposals = Proposals(goals.embedder, goals.rewards([goal]), standard, settings.seed)
     base = proposals.base
     trials = Trials(goals, [goal.task.map(with_losses)], base, seeds["search"])
-    candidates = np.concatenate([base[None], proposals.emphases(goal.task), proposals.ways()])
+    near = base[None], proposals.emphases(goal.task), proposals.corrections(trials.base_states)
+    candidates = np.concatenate([*near, proposals.ways()])
     veto = ExactVeto(goals, [goal], base, seeds["confirmation"], floor=1)
     return base, tuning.search(trials, proposals, candidates, settings, veto)

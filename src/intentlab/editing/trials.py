@@ -9,6 +9,7 @@ from intentlab.agents.rollouts import RolloutCache, roll
 from intentlab.arrays import Array
 from intentlab.editing.seeds import SEARCH_SEEDS
 from intentlab.editing.side_effects import plain_measures, spreads
+from intentlab.goals.judge import settled
 from intentlab.goals.resolve import Goals
 from intentlab.tasks.task import Task
 
@@ -62,6 +63,7 @@ class Trials:
         episodes = roll(goals.agent, base, self.seeds)
         rewards = episodes.rewards(tasks)
         self.base_rewards = rewards[episodes.running & ~episodes.failed[:, None]]  # (states, tasks)
+        self.base_states = settled(episodes)
         self.base_length = float(episodes.lengths.mean())
         self.preview_steps = self.steps if further else preview_steps(rewards, episodes.lengths, self.steps)
         self._usual = self._mean_measures(episodes).mean(axis=0)
