@@ -1,7 +1,9 @@
 """Trajectories of an environment to audit on."""
 
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, fields, replace
+from functools import cache, partial
 
 import gymnasium as gym
 import numpy as np
@@ -12,6 +14,7 @@ from intentlab.auditing.evidence import EncodedTrajectories, Evidence, graded
 from intentlab.envs.episodes import Episode, Policy, frames_at, play, random_policy
 from intentlab.envs.exploring import linear_policy
 from intentlab.envs.make import make_state_env
+from intentlab.envs.names import GYMNASIUM_IDS
 from intentlab.settings.auditing import Collection
 from intentlab.settings.frames import Window
 from intentlab.vision.protocol import Encoder
@@ -35,12 +38,8 @@ class Trajectories:
         ends = np.cumsum([len(episode) for episode in self.episodes])
         return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, self.counted, strict=True)])
 
-    def environment(self, name: str) -> gym.Env:
-        """Return the environment that replays them."""
-        return make_state_env(name, self.horizon, exposure=self.exposure)
-
     def encode(self, env_name: str, clip: Encoder) -> Array:
-        with closing(self.environment(env_name)) as env:
+        with closing(make_state_env(env_name, self.horizon, exposure=self.exposure)) as env:
             pictures = frames_at(env, self.episodes, self.rows)
             return clip.frames(next(pictures) for _ in progress.shown(self.rows, "encoding frames"))
 
@@ -107,14 +106,29 @@ def graded_segments(env_name: str, amount: Collection, truth: str | None = None,
     return Trajectories([candidates[i] for i in chosen], np.full(len(chosen), length), horizon, exposure)
 
 
+def replayer(
+    env_name: str, horizon: int | None, exposure: int, episodes: list[Episode], rows: Array
+) -> Callable[[int], Array]:
+    """Return a function that draws the nth of `rows`, which count through all the episodes.
+
+    The paper's environments are kept for the next picture, since starting their camera takes as long as 30 frames.
+    Another might hold a window or a process, so it is closed each time.
+    """
+    make = partial(make_state_env, env_name, horizon, exposure=exposure)
+    kept = cache(make)
+
+    def picture(number: int) -> Array:
+        with nullcontext(kept()) if env_name in GYMNASIUM_IDS else make() as env:
+            return next(frames_at(env, episodes, rows[[number]]))
+
+    return picture
+
+
 def evidence(
     env_name: str, published: EncodedTrajectories, segments: Trajectories, segment_embeddings: Array
 ) -> Evidence:
-    def frame(row: int) -> Array:
-        with closing(segments.environment(env_name)) as env:
-            return next(frames_at(env, segments.episodes, segments.rows[[row]]))
-
-    return Evidence(env_name, published, segments.encoded(segment_embeddings), frame, segments.exposure)
+    picture = replayer(env_name, segments.horizon, segments.exposure, segments.episodes, segments.rows)
+    return Evidence(env_name, published, segments.encoded(segment_embeddings), picture, segments.exposure)
 
 
 def gather(

@@ -10,9 +10,9 @@ from PIL import Image
 
 from intentlab import files, progress
 from intentlab.arrays import Array
-from intentlab.auditing.collect import erratic_teacher, find_teacher
+from intentlab.auditing.collect import erratic_teacher, find_teacher, replayer
 from intentlab.auditing.recordings import VIDEO_SUFFIXES, sample_video
-from intentlab.envs.episodes import frames_at, play
+from intentlab.envs.episodes import play
 from intentlab.envs.exploring import exploring_episodes, exploring_horizon
 from intentlab.envs.make import make_state_env
 from intentlab.envs.names import ICONS
@@ -55,10 +55,6 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
     swings_through = env_name in ICONS  # a cart gets far only after a fall, and its pole then passes upright again
     horizon = None if search.terminate and not swings_through else length
 
-    def picture(row: int) -> Array:
-        with closing(make_state_env(env_name, horizon, exposure=exposure)) as again:
-            return next(frames_at(again, episodes, rows[[row]]))
-
     with closing(make_state_env(env_name, horizon, truth=truth, exposure=exposure)) as env:
         episodes = exploring_episodes(env, env_name, POOL_PER_LABEL * search.frames)
         spread = spread_rows(env, np.concatenate([episode.scenes for episode in episodes]), search.frames)
@@ -81,6 +77,7 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
         rows = rows[possible[rows]]
         embeddings = label(env, episodes, rows, encoder).embeddings
     groups = np.repeat(np.arange(len(episodes)), list(map(len, episodes)))[rows]
+    picture = replayer(env_name, horizon, exposure, episodes, rows)
     return Examples(embeddings, truths[rows], _dealt(groups, np.isin(rows, good), search.seed), picture)
 
 
