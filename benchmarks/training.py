@@ -19,6 +19,7 @@ from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
 
+import mujoco
 import numpy as np
 import stable_baselines3
 import torch
@@ -46,8 +47,8 @@ LAST_EPISODES = 20
 
 
 @contextmanager
-def timed(owner: type, method: str) -> Iterator[list[tuple[float, float]]]:
-    """Record the processor's time at the start and end of each call of a method."""
+def timed(owner: object, method: str) -> Iterator[list[tuple[float, float]]]:
+    """Record the processor's time at the start and end of each call of a method or function."""
     calls, original = [], getattr(owner, method)
 
     def recording(*arguments: Any, **options: Any) -> Any:
@@ -78,13 +79,14 @@ def peer(ppo: type) -> Callable[[str, int], list[float]]:
 def measure(name: str, train: Callable[[str, int], list[float]], ppo: type, env: str, steps: int) -> dict[str, float]:
     """Return the seconds in all, and at the steady pace of the later rollouts, which leaves out compilation."""
     started = time.process_time()
-    with timed(ppo, "train") as updates:
+    with timed(ppo, "train") as updates, timed(mujoco, "mj_step") as physics:
         returns = train(env, steps)
     total, (_, ends) = time.process_time() - started, np.transpose(updates)
     steady = (ends[-1] - ends[1]) / (len(ends) - 2) * len(ends)
     print(
-        f"{env}, {name}: {total:.1f} s, of which {total - steady:.1f} s to start and compile and "
-        f"{np.diff(updates).sum():.1f} s in the library's update; last return {np.mean(returns[-LAST_EPISODES:]):.0f}",
+        f"{env}, {name}: {total:.1f} s, of which {total - steady:z.1f} s to start and compile, "
+        f"{np.diff(updates).sum():.1f} s in the library's update and {np.diff(physics).sum():.1f} s in MuJoCo; "
+        f"last return {np.mean(returns[-LAST_EPISODES:]):.0f}",
         flush=True,
     )
     return {"total": total, "steady": steady}

@@ -8,6 +8,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
+from intentlab.training.algorithms.buffers import UncopiedReplay
 from intentlab.training.algorithms.q_network import NumpyDqnPolicy
 from intentlab.training.algorithms.replay import ReplayingAlgorithm
 from intentlab.training.algorithms.standardise import Standardise
@@ -36,6 +37,7 @@ class Dqn(ReplayingAlgorithm):
             gamma=self._run.discount or 0.99,
             batch_size=128,
             buffer_size=self.replay_steps * self.environments,
+            replay_buffer_class=UncopiedReplay,
             learning_starts=1000,
             target_update_interval=10,
             train_freq=256 // self.environments,

@@ -9,6 +9,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from intentlab.errors import InputError
 from intentlab.training.algorithms.actor_critic import NumpyActorCritic
 from intentlab.training.algorithms.base import RlAlgorithm, is_pendulum
+from intentlab.training.algorithms.buffers import UncopiedRollouts
 from intentlab.training.algorithms.standardise import Standardise
 from intentlab.training.mlp import FlatAdam
 
@@ -38,4 +39,5 @@ class Ppo(RlAlgorithm):
 
     def _build(self, **common: Any) -> PPO:
         settings = self.policy_settings | {"optimizer_class": FlatAdam, "optimizer_kwargs": {"eps": 1e-5}}
-        return PPO(NumpyActorCritic, batch_size=256, policy_kwargs=settings, **self._hyperparameters(), **common)
+        common |= {"policy_kwargs": settings, "rollout_buffer_class": UncopiedRollouts}
+        return PPO(NumpyActorCritic, batch_size=256, **self._hyperparameters(), **common)

@@ -9,6 +9,7 @@ from stable_baselines3.sac.policies import SACPolicy
 
 from intentlab.arrays import Array
 from intentlab.errors import InputError
+from intentlab.training.algorithms.buffers import UncopiedReplay
 from intentlab.training.algorithms.replay import ReplayingAlgorithm
 from intentlab.training.algorithms.standardise import Standardise
 
@@ -34,6 +35,7 @@ class Sac(ReplayingAlgorithm):
             self.policy_class,
             learning_rate=2e-3,
             buffer_size=self.replay_steps * self.environments,
+            replay_buffer_class=UncopiedReplay,
             learning_starts=1000,
             gamma=self._run.discount or 0.98,
             tau=0.02,
