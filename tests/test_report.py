@@ -17,8 +17,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from intentlab import files
 from intentlab.analysis.cases import CaseResult
-from intentlab.editing.guarded import Point
 from intentlab.editing.outcomes import Criteria
+from intentlab.editing.shortlist import Point
 from intentlab.provenance.layout import Layout
 from intentlab.provenance.records import Ledger
 from intentlab.reporting import audit_pages, style

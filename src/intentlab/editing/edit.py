@@ -13,11 +13,12 @@ from intentlab.editing import bisection
 from intentlab.editing.bisection import Trace
 from intentlab.editing.exact import ExactCheck, exact_checks, exact_returns
 from intentlab.editing.explain import Belief, Change, Explanation, Showing, accounts, explain
-from intentlab.editing.guarded import GuardedResult, Point, Status
+from intentlab.editing.guarded import GuardedResult, Status
 from intentlab.editing.outcomes import live_return
 from intentlab.editing.recognition import GoalRecogniser, fit_recogniser
 from intentlab.editing.searches import PairSearch, tune_vector
 from intentlab.editing.seeds import reserved, seeds_of
+from intentlab.editing.shortlist import Point
 from intentlab.editing.side_effects import SideEffect, spreads
 from intentlab.goals.names import GivenGoal
 from intentlab.goals.resolve import Goal, Goals

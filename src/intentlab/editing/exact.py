@@ -9,8 +9,8 @@ from intentlab.agents.episodes import Episodes
 from intentlab.agents.rollouts import roll
 from intentlab.analysis.intervals import Estimate, mean_interval
 from intentlab.arrays import Array
-from intentlab.editing.guarded import WORTHWHILE
 from intentlab.editing.outcomes import live_return
+from intentlab.editing.shortlist import WORTHWHILE
 from intentlab.goals.portraits import pictures
 from intentlab.goals.resolve import Goal, Goals
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from intentlab.editing.bisection import Trace
 from intentlab.editing.explain import Belief
-from intentlab.editing.guarded import WORTHWHILE, Point
 from intentlab.editing.observer import WINDOW
 from intentlab.editing.seeds import SEARCH_SEEDS
+from intentlab.editing.shortlist import WORTHWHILE, Point
 from intentlab.reporting import style
 from intentlab.reporting.charts import Chart, Series
 from intentlab.reporting.section import Page
