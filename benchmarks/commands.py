@@ -13,7 +13,9 @@ from intentlab import cores
 COMMANDS = (
     ["--help"],
     ["edit", "move-ego-low-0-0", "--avoid", "kneel"],
-    ["edit", "move-ego-0-2", "--avoid", "move-ego-0-2~small_control"],  # a conflict, which spends the whole budget
+    ["edit", "move-ego-0-2", "--avoid", "move-ego-0-2~small_control"],  # which the bound rules out
+    ["edit", "lieonground-up~dont_move", "--avoid", "lieonground-up"],  # which takes a long search
+    ["tune", "crouch-0"],
     ["edit", "move-ego-0-2", "--avoid", "move-ego-0-1", "--method", "bisection"],
     ["rollout", "text:a person sitting on the floor"],
     ["rollout", "text:walk, then sit down"],

@@ -58,9 +58,10 @@ class Store:
         return self.kept(f"intentlab.api.steering.{function}", (goals, settings), compute)
 
 
-def edits(agent: Agent, store: Store, seed: int, pairs: int, methods: list[str]) -> None:
+def edits(agent: Agent, store: Store, seed: int, pairs: int, methods: list[str], kept_terms: list[str]) -> None:
     goals, criteria = goals_of(agent, STEERING_MODEL, Embedding()), Criteria(agent.body.episode_steps)
     found = store.kept("intentlab.editing.pairs.strong_pairs", (), lambda: strong_pairs(goals, agent.tasks.standard))
+    found = [pair for pair in found if pair["wanted"].rpartition("~")[2] not in kept_terms]
     drawn = shuffled([StrongPair(**pair) for pair in found], seed)[:pairs]
     print(f"{len(drawn)} of {len(found)} strong pairs, drawn with seed {seed}")
     for method in methods:
@@ -107,6 +108,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=42, help="that draws the pairs; the search was developed on 1")
     parser.add_argument("--pairs", type=int, default=40)
     parser.add_argument("--methods", nargs="+", choices=["guarded", "bisection"], default=["guarded", "bisection"])
+    parser.add_argument("--keep-terms", nargs="+", default=[], help="leave out the pairs that drop one of these")
     parser.add_argument("--tasks", nargs="+", help="to tune if they are weak (default: the standard ones)")
     parser.add_argument("--out", type=Path, default=Path("runs/editing-benchmark"))
     options = parser.parse_args()
@@ -114,7 +116,7 @@ def main() -> None:
     store = Store(options.out, agent)
     print("Times are of the processor, with no start-up, observer or video.")
     if options.part == "edits":
-        edits(agent, store, options.seed, options.pairs, options.methods)
+        edits(agent, store, options.seed, options.pairs, options.methods, options.keep_terms)
     else:
         tune(agent, store, options.tasks or list(agent.tasks.standard))
 

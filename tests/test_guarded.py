@@ -154,6 +154,12 @@ def test_where_nothing_holds_the_vector_is_left_alone():
     assert run(lambda x, seed: (np.nan, np.nan) if x else (300, 100)).status == "unchanged"
 
 
+def test_the_costly_veto_is_asked_only_about_the_edit_that_would_be_chosen():
+    asked = []
+    found = run(lambda x, seed: (300, 100 if x < 0.15 or (x < 0.45 and seed == FRESH[0]) else 0), asked.append)
+    assert np.array_equal(asked, [found.vector])
+
+
 def test_a_second_unwanted_goal_is_not_traded_for_the_first():
     found = run(lambda x, seed: (300, 100 - 100 * x, 200 * max(x - 0.6, 0)))
     assert found.status == "edited" and found.vector[0] < 0.68

@@ -60,6 +60,8 @@ class _Search(Shortlist):
                 # It lies at the edge of the behaviour, so the same edit made stronger may be clear of it.
                 for stronger in self.try_scaled("stronger", one, STRONGER, -np.inf)[-1:]:
                     self.confirm(stronger)
+            if self.holds(share):
+                self.approve()
         return self.holds(share)
 
     def try_parts(self, parts: Sequence[str]) -> list[Candidate]:
@@ -113,7 +115,11 @@ class _Search(Shortlist):
         """Confirm the best candidates that remain, and then milder or safer ones, until one holds."""
         remaining = self.feasible(WORTHWHILE)
         for _ in range(LAST_CONFIRMATIONS):
-            if not remaining or self.confirm(failed := remaining[0]):
+            if not remaining:
+                return
+            if self.confirm(failed := remaining[0]):
+                self.approve()
+            if failed.confirmed != "refuted":
                 return
             self.try_scaled("milder", failed, MILDER, -np.inf)
             self.play_out(list(self.tried.values()), 2, WORTHWHILE, 0)
@@ -194,4 +200,5 @@ def search(
     if not state.holds(state.aim):
         state.finish()
     state.soften()
+    state.approve()
     return _outcome(state)

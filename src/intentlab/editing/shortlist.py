@@ -41,6 +41,7 @@ class Candidate:
     point: Point
     confirmed: Point | Literal["refuted"] | None = None  # on the confirmation seeds
     relapses: float = 0.0  # the share of those episodes that missed the target
+    approved: bool = False  # by the veto
 
 
 class Shortlist:
@@ -139,9 +140,7 @@ class Shortlist:
             holds = max(at_worst.kept, steady.kept) >= self.guard.floor
             self.margin += FLOOR_MARGIN * (not holds)
             holds = holds and at_worst.left <= 1 and point.left <= max(WORTHWHILE, self.guard.target)
-            vetoed = holds and self.veto(one.vector)
-            self.vetoed |= vetoed
-            one.confirmed = point if holds and not vetoed else "refuted"
+            one.confirmed = point if holds else "refuted"
             one.relapses = float(np.mean([self.point("", s, usual, 1).left > self.guard.target for s in edited]))
         return one.confirmed != "refuted"
 
@@ -149,6 +148,14 @@ class Shortlist:
         """Whether a confirmed edit leaves at most `share`. Below the target, it must also never relapse."""
         held = ((one.confirmed, one.relapses) for one in self.tried.values() if isinstance(one.confirmed, Point))
         return any(point.left <= share and (share == self.guard.target or not relapses) for point, relapses in held)
+
+    def approve(self) -> None:
+        """Put the best confirmed candidates to the veto until one passes. A veto is costly, so no others meet it."""
+        while (best := self.chosen()) and not best.approved:
+            if self.veto(best.vector):
+                best.confirmed, self.vetoed = "refuted", True
+            else:
+                best.approved = True
 
     def chosen(self) -> Candidate | None:
         """Return the best confirmed candidate. An episode in which the behaviour comes back counts against one."""
