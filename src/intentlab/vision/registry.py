@@ -147,12 +147,7 @@ def check_encoder(name: str, sentences: Sequence[str]) -> None:
     if name not in ENCODERS:
         encoder_hashes(name)
         if long := sorted({sentence for sentence in sentences if len(ascii(sentence)) > SURELY_SHORT}):
-            if name in weights.OPENAI_RELEASES:
-                from intentlab.vision.openai_text import tokenize
-
-                list(map(tokenize, long))
-            else:
-                _remembered(_tokenize, name, long)
+            _remembered(_tokenize, name, long)
 
 
 def memory_mb(name: str) -> int:

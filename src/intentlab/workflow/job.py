@@ -77,6 +77,9 @@ def main(snakemake: Any) -> None:
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        print("The job was interrupted.", file=sys.stderr)
+        sys.exit(130)
 
 
 if __name__ == "__main__":
