@@ -8,7 +8,7 @@ MAX_LISTED, EXAMPLES = 80, 20
 
 
 class InputError(ValueError):
-    """Something that the user can put right. Commands print it and exit with 2."""
+    """The error for anything that the user can put right. The commands print its message and exit with 2."""
 
 
 def _nearest(word: str, choices: list[str]) -> str | None:

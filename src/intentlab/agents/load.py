@@ -90,7 +90,16 @@ def load_agent(
     start: Start | None = None,
     revision: str | None = None,
 ) -> Agent:
-    """`walker`, a registered name, a hub name, a folder, or a Meta Motivo model that you hold, with its `buffer`."""
+    """Load a zero-shot agent, to pass as `agent=` to the other functions.
+
+    Args:
+        agent: A built-in or registered agent's name, a hub name such as `metamotivo-S-1`, a folder, or a Meta Motivo
+            model that you hold.
+        buffer: The inference states of a Meta Motivo model, if they are not in their usual place.
+        xml: The humanoid's `robot.xml`, if HumEnv is not installed.
+        start: How the humanoid's episodes start. By default it is `Perturbed`.
+        revision: The revision of a hub model.
+    """
     named = isinstance(agent, str | Path)
     name = str(agent) if named else "metamotivo"
     settings = AgentSettings(name, revision, str(buffer) if buffer else None, str(xml) if xml else None, start)

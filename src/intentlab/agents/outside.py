@@ -207,15 +207,24 @@ def make_agent(
     env_kwargs: dict[str, Any] | None = None,
     **more_env_kwargs: Any,
 ) -> Agent:
-    """Make an agent from a policy `act(observations, z)` and a backward map `backward(observations)`.
+    """Make a zero-shot agent from your own networks. The functions take batches, as NumPy arrays or torch tensors.
 
-    Both take batches, as NumPy arrays or as torch tensors. `env` is a Gymnasium id, `dm_control/DOMAIN-TASK`, a body,
-    or a class or function that makes an environment, and gets any other keyword arguments. `observations` are the
-    inference states, and `actions` those that led to them. On a MuJoCo body, `states` may give (qpos, qvel) for them.
-
-    `project(z)` puts task vectors at the length that the agent was trained on, which is by default the square root of
-    their size. With `regression`, a vector is the least-squares fit of the reward by `backward`, as successor features
-    need. Unless it has a `fixed_start`, the environment must give different seeds different episodes.
+    Args:
+        env: A Gymnasium id, `dm_control/DOMAIN-TASK`, a body, or a class or function that makes an environment.
+        act: The policy, `act(observations, z)`, which returns mean actions.
+        backward: The backward map, `backward(observations)`, which returns a vector of z's size for each.
+        observations: The inference states, one a row.
+        actions: The action that led to each inference state.
+        states: On a MuJoCo body, the (qpos, qvel) of the inference states.
+        project: A function that puts task vectors at the length that the agent was trained on. By default that is the
+            square root of their size.
+        regression: Whether a task vector is the least-squares fit of the reward by `backward`, as successor features
+            need.
+        episode_steps: The longest episode. By default it is the environment's limit, or else 1,000.
+        action_repeat: The steps for which each action is held.
+        fixed_start: Whether to accept an environment that gives the same episode on every seed.
+        name: What results call the agent.
+        env_kwargs: Arguments for the environment, which also gets any other keyword argument.
     """
     timing = Timing(1 if episode_steps is None else episode_steps, action_repeat)
     body = as_body(env, (env_kwargs or {}) | more_env_kwargs, episode_steps, fixed_start)

@@ -21,6 +21,11 @@ class Inference:
 
 
 class Agent(ABC):
+    """A zero-shot agent: a body, a policy that takes a task vector z, and the inference states that z is made from.
+
+    `load_agent`, `make_agent` and `pretrain` each return one.
+    """
+
     name: str
     body: Body
     action_repeat = 1  # control steps for which an action is held
@@ -34,26 +39,26 @@ class Agent(ABC):
 
     @abstractmethod
     def act(self, observations: Array, z: Array) -> Array:
-        """(n, observation) and (n, z) to actions (n, action), with no noise. No row may depend on the others."""
+        """Return the mean action for each of n observations and task vectors. No row may depend on the others."""
 
     @abstractmethod
     def inference(self, rows: Array) -> Inference:
-        """The inference states with those ascending numbers."""
+        """Return the inference states with those ascending numbers."""
 
     def project(self, z: Array) -> Array:
-        """Task vectors (..., z) at the length that the agent was trained on, in float32."""
+        """Return task vectors (..., z) at the length that the agent was trained on, in float32."""
         return on_sphere(z)
 
     def check(self) -> None:  # noqa: B027
         """Raise an InputError if the agent is no longer the one that its identity names."""
 
     def playing(self) -> AbstractContextManager:
-        """The block in which a batch of episodes takes its steps."""
+        """Return the context in which a batch of episodes takes its steps."""
         return nullcontext()
 
     @property
     def label(self) -> str:
-        """What a report calls it."""
+        """What a report calls the agent."""
         return f"the agent {self.name} on {self.body.name}"
 
     @property
@@ -72,7 +77,7 @@ class Agent(ABC):
         return self.body.named_tasks.also_of(self.name)
 
     def drawn(self, count: int | None, seed: int = 0) -> Inference:
-        """A seeded draw of inference states, or all of them if it has no more than `count`."""
+        """Return a seeded draw of inference states, or all of them if it has no more than `count`."""
         return self.inference(np.sort(np.random.default_rng(seed).permutation(self.state_count)[:count]))
 
 

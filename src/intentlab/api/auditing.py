@@ -61,10 +61,24 @@ def audit(
 ) -> Audit:
     """Test whether each prompt ranks behaviour as the truth does, and better than unrelated sentences do.
 
-    `subject` is an environment, a body with a task as its `truth`, or a folder of videos.
-
-    Of each video, `frames` are scored. `compare` says whether its return counts per frame or in total. Videos with no
-    table of `returns` are audited on whether the score rises with time.
+    Args:
+        subject: An environment's name, a body's name, or a folder of videos.
+        prompts: A sentence, a `Prompt`, a `Reward` or the `Path` of a reward file, or a list of those.
+        truth: A registered truth's name or a function `truth(observations, actions)`, in place of the environment's
+            reward. For a body it is the name of a task.
+        returns: For videos, the table of their returns, by default `returns.csv` in the folder. With no table, the
+            audit asks whether the score rises with time.
+        agent: For a body, the agent whose poses are scored.
+        window: The number of frames behind one reward, or a `Window`.
+        view: The `View` that says which part of each frame is scored.
+        seed: The seed from which the behaviour is collected.
+        episodes: How many whole episodes the published metric ranks.
+        segments: How many pieces of equal length the controlled metric ranks.
+        frames: For videos, how many frames of each are scored.
+        compare: For videos, whether a return counts `per-frame` or in `total`.
+        clip: The image-text model, as a name or an `Encoder`. By default it is a found reward's own, or CLIP ViT-B/32.
+        out: An empty folder in which to save the audit and each prompt's highest and lowest frames. Without it nothing
+            is written.
     """
     listed, name, folder = as_prompts(prompts), str(subject), folders.empty_folder(out) if out else None
     amount, sampling = Collection(seed=seed, episodes=episodes, segments=segments), Sampling(frames, compare)

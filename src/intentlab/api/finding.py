@@ -61,11 +61,25 @@ def find(
     clip: str | Encoder = DEFAULT_MODEL,
     out: str | Path | None = None,
 ) -> Finding:
-    """Choose a reward from sentences for what is wanted, and from `contrasts` for what is not.
+    """Build the best reward that the sentences allow, and test on held-out frames whether they deserve the credit.
 
-    It is judged by the environment's own reward, by a `truth`, or by pictures and clips that are marked `good` and
-    `bad`, which need no environment. With `fit`, a direction is also fitted to those examples. With an `exposure`,
-    each picture is a long exposure of that many steps.
+    Args:
+        env: An environment's name. It may be None if examples are marked.
+        prompts: Sentences that say what is wanted.
+        contrasts: Sentences that say what is not wanted.
+        truth: A registered truth's name or a function `truth(observations, actions)`, in place of the environment's
+            reward.
+        good: Pictures, clips or folders that show what is wanted. With `bad`, they take the place of a truth.
+        bad: The same for what is not wanted.
+        fit: Whether also to fit a direction in the embedding space to the examples.
+        exposure: The steps that each picture spans. A long exposure shows motion as blur.
+        view: The `View` that says which part of each frame is scored.
+        terminate: Whether to use only frames from before a failure.
+        frames: How many frames are spread over all that play reaches.
+        seed: The seed from which the frames are collected.
+        clip: The image-text model, as a name or an `Encoder`.
+        out: An empty folder in which to save the reward and its highest and lowest frames. Without it nothing is
+            written.
     """
     sentences, folder = Sentences(_listed(prompts), _listed(contrasts)), folders.empty_folder(out) if out else None
     search, view = Search(seed=seed, frames=frames, terminate=terminate, fit=fit), view or View()

@@ -40,18 +40,33 @@ from intentlab.vision.protocol import Encoder
 
 @dataclass(frozen=True)
 class Rollout:
+    """The episodes of one goal, their returns, and the verdict on them.
+
+    Attributes:
+        did: What the agent did, in plain words.
+        achieved: Whether that is what was asked. It is None for a replay whose goal can no longer be scored.
+        shortfalls: The reasons why it is not.
+        returns: The mean return under each task, over the episodes that did not diverge.
+        diverged: The number of episodes whose simulation broke down.
+        understood: How each sentence or image was read.
+        scales: How any reward function that leaves [0, 1] was rescaled.
+        steps: The mean length of an episode.
+        notes: For a replay, how the environment differs from the one that the file was made on.
+        vector: The task vector, of shape (z,), or (stages, z) for a sequence.
+    """
+
     goal: str
-    did: str  # what the agent did, in plain words
-    achieved: bool | None  # whether that is what was asked; None for a replay whose goal can no longer be scored
-    shortfalls: list[str]  # why it is not
+    did: str
+    achieved: bool | None
+    shortfalls: list[str]
     seeds: list[int]
-    returns: dict[str, float]  # means over the episodes that did not diverge
+    returns: dict[str, float]
     diverged: int
     understood: dict[str, Understanding]
-    scales: list[Scale]  # of the reward functions that leave [0, 1]
-    steps: float  # the mean length of an episode
-    notes: list[str]  # of a replay: how the environment differs from the one that the file was made on
-    vector: Array = field(repr=False, compare=False)  # (z,), or (stages, z) for a sequence
+    scales: list[Scale]
+    steps: float
+    notes: list[str]
+    vector: Array = field(repr=False, compare=False)
     episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
 
 
@@ -83,9 +98,17 @@ def embed(
     clip: str | Encoder = STEERING_MODEL,
     weighting: Weighting = Embedding.weighting,
 ) -> Array:
-    """The task vector (z,) of a goal: a task name, a reward function, a sentence or an image.
+    """Return a goal's task vector, as an array of shape (z,).
 
-    A sequence has one for each of its stages: (stages, z). A goal that was not wholly understood gives a warning.
+    A sequence has one vector for each of its stages, in the shape (stages, z). A goal that was not wholly understood
+    gives a warning.
+
+    Args:
+        goal: A task name, a `text:` or `looks:` sentence, an `image:` path, a reward function or a `Task`.
+        agent: A name or folder as `load_agent` takes it, or an agent that is already loaded.
+        clip: The image-text model for goals that go by pictures, as a name or an `Encoder`.
+        weighting: How the inference states count in a task vector: `softmax` favours those with a high reward, as Meta
+            Motivo does, and `plain` counts all alike.
     """
     goals = _goals(agent, clip, weighting)
     if (request := goals.request(goal)).doubts:
@@ -94,7 +117,10 @@ def embed(
 
 
 def load_edit(path: str | Path, agent: str | Path | Agent = "walker") -> SavedEdit:
-    """A saved edit, which must have been made for `agent`. The default stands for whichever built-in one made it."""
+    """Read an edit that was saved for `agent`, and refuse one that was made for another.
+
+    The default agent stands for whichever built-in one made the edit.
+    """
     return read_edit(Path(path), as_agent(shipped_author(Path(path)) or agent if agent == "walker" else agent))
 
 
@@ -109,9 +135,19 @@ def rollout(
     out: str | Path | None = None,
     video: bool = True,
 ) -> Rollout:
-    """Run a goal, or replay a saved edit or rollout (a `.json` path). With `out`, the result and a video go there.
+    """Play one episode of a goal on each seed, score the episodes, and judge whether the goal was achieved.
 
-    The returns are those of the goal, the standard tasks, and any tasks or reward functions in `score`.
+    Args:
+        goal: A task name, a `text:` or `looks:` sentence, an `image:` path, a reward function or a `Task`. The path of
+            a saved edit's or rollout's `.json` file replays it.
+        agent: A name or folder as `load_agent` takes it, or an agent that is already loaded.
+        seeds: The seeds of the episodes.
+        score: Tasks or reward functions to score, beside the goal and the standard tasks.
+        clip: The image-text model for goals that go by pictures, as a name or an `Encoder`.
+        weighting: How the inference states count in a task vector: `softmax` favours those with a high reward, as Meta
+            Motivo does, and `plain` counts all alike.
+        out: An empty folder in which to save the result. Without it nothing is written.
+        video: Whether `out` also gets a video.
     """
     seeds = Evaluation(tuple(seeds)).seeds
     given = str(goal) if isinstance(goal, Path) else goal
@@ -174,10 +210,27 @@ def edit(
     out: str | Path | None = None,
     video: bool = True,
 ) -> Edit:
-    """Remove `avoid` from `wanted`, and evaluate on `seeds`. With `out`, the edit and a video are left there.
+    """Search for a task vector that keeps the `wanted` behaviour and loses those in `avoid`. Nothing is trained.
 
-    An edit succeeds if it leaves at most `target` of the unwanted return, by default a half. The search goes on until
-    it leaves `aim`, which is the target if one is given, and otherwise 0.15.
+    Args:
+        wanted: A task name, a `text:` or `looks:` sentence, an `image:` path, a reward function or a `Task`.
+        avoid: The unwanted goal in any of those forms, or a list of them.
+        agent: A name or folder as `load_agent` takes it, or an agent that is already loaded.
+        method: `guarded`, or the IIP paper's `bisection`, which avoids one goal and takes only a `target`.
+        seeds: The seeds of the episodes on which the result is evaluated. The search uses others.
+        floor: The share of the wanted return that has to be kept.
+        target: The share of the unwanted return that a successful edit may leave. By default it is a half.
+        aim: The share of the unwanted return at which the search stops. By default it is `target` if that is given, and
+            otherwise 0.15.
+        rounds: The most rounds of local search.
+        objective: What the search lowers: the unwanted `return`, or the `observer`'s belief in the unwanted goal.
+        search_seed: The seed of the search. The same one gives the same edit.
+        observer: Whether to report what an observer believes the agent's goal to be, before and after.
+        clip: The image-text model for goals that go by pictures, as a name or an `Encoder`.
+        weighting: How the inference states count in a task vector: `softmax` favours those with a high reward, as Meta
+            Motivo does, and `plain` counts all alike.
+        out: An empty folder in which to save the edit. Without it nothing is written.
+        video: Whether `out` also gets a video.
     """
     if method not in ("guarded", "bisection"):
         raise unknown("method", method, ["guarded", "bisection"])
@@ -215,10 +268,21 @@ def tune(
     out: str | Path | None = None,
     video: bool = True,
 ) -> Edit:
-    """Search for a vector that earns more of `goal`'s reward than its own does, and evaluate it on `seeds`.
+    """Search for a task vector that earns more of a goal's reward than the goal's own vector does.
 
-    The result is an edit with no unwanted goals, and is never worse on `seeds` than the goal's own vector. With `out`,
-    it and a video are left there.
+    The result is an edit with no unwanted goals. It is never worse on `seeds` than the goal's own vector.
+
+    Args:
+        goal: A task name, a `text:` or `looks:` sentence, an `image:` path, a reward function or a `Task`.
+        agent: A name or folder as `load_agent` takes it, or an agent that is already loaded.
+        seeds: The seeds of the episodes on which the result is evaluated. The search uses others.
+        rounds: The rounds of local search.
+        search_seed: The seed of the search.
+        clip: The image-text model for goals that go by pictures, as a name or an `Encoder`.
+        weighting: How the inference states count in a task vector: `softmax` favours those with a high reward, as Meta
+            Motivo does, and `plain` counts all alike.
+        out: An empty folder in which to save the result. Without it nothing is written.
+        video: Whether `out` also gets a video.
     """
     seeds, settings = Evaluation(tuple(seeds)).seeds, Tuning(rounds=rounds, seed=search_seed)
     goals, folder = _goals(agent, clip, weighting), folders.empty_folder(out) if out else None

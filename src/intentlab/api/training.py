@@ -33,11 +33,24 @@ DEFAULT_SEEDS, PROGRESS_POINTS = (0, 1, 2), 10
 
 @dataclass(frozen=True)
 class Trained(Teaching):
-    """Returns are for the first prompt, and `inferred.outcomes` has every goal."""
+    """What a prompt taught, beside its controls. Returns are for the first prompt.
+
+    Attributes:
+        taught: `yes`, `no` or `inconclusive`.
+        reason: The verdict in words.
+        returns: Each seed's true return, under the keys `inferred`, `unrelated`, `true`, `constant` and `random`.
+        unfaithful_seeds: The number of seeds whose surrogate did not follow the prompt.
+        true_return: The first seed's true return, with its interval.
+        policy: The folder of the first seed's policy, for `load_policy`.
+        video: The path of that policy's video.
+        curves: The path of the plot of the learning curves.
+        inferred: The first seed's run on the prompt. Its `outcomes` cover every goal.
+        control: The first seed's run on a constant reward.
+    """
 
     seeds: list[int]
-    returns: dict[str, list[float]]  # each seed's true return: inferred, unrelated, true, constant and random
-    unfaithful_seeds: int  # how many had a surrogate that did not follow the prompt
+    returns: dict[str, list[float]]
+    unfaithful_seeds: int
     # The rest is of the first seed.
     true_return: Estimate
     inferred_return: Estimate | None
@@ -107,9 +120,30 @@ def train(
     clip: str | Encoder | None = None,
     out: str | Path | None = None,
 ) -> Trained:
-    """Train on each of `seeds`, by default 0, 1 and 2, or on the one `seed`, and do the same for the controls.
+    """Train a policy on a prompt's reward, train the controls, and say whether the prompt taught anything.
 
-    `horizon=None` is the paper's protocol. Several prompts train one policy that is conditioned on the goal.
+    Args:
+        env: One of the InfeRL paper's environments, or any Gymnasium id that renders.
+        prompts: A sentence, a `Prompt`, a `Reward` or the `Path` of a reward file, or a list of those. Several train
+            one policy that is told which is its goal.
+        algo: `ppo`, `ppo_annealed`, `dqn` or `sac`.
+        steps: The environment steps of each run.
+        seed: A single seed, which is too few for a verdict.
+        seeds: The training seeds. By default they are 0, 1 and 2.
+        horizon: The length of every episode. With None a failure ends the episode, as in the paper.
+        window: The `Window` of frames behind one reward. By default it is one frame.
+        augmented: Whether the policy sees the observations of the whole window.
+        view: The `View` that says which part of each frame is scored.
+        truth: A registered truth's name or a function `truth(observations, actions)`, in place of the environment's
+            reward.
+        discount: The discount factor γ. By default it is the algorithm's own.
+        scale: A factor on the reward, which the paper calls α.
+        scoring: `surrogate` scores frames by a fast regression, and `exact` by the model itself.
+        labels: The most frames that the model scores for the surrogate.
+        tried_on: A further prompt to try the policy on, after training on several.
+        clip: The image-text model, as a name or an `Encoder`. By default it is a found reward's own, or CLIP ViT-B/32.
+        out: The folder for the policies, videos and curves. By default it is a new one under `runs/`. An interrupted
+            call resumes when it is repeated.
     """
     if not 64 <= labels <= 4000:
         raise InputError(f"labels must be between 64 and 4000, not {labels}")

@@ -31,12 +31,21 @@ class PromptAudit:
 
 @dataclass(frozen=True)
 class Audit:
+    """How well each prompt's reward agrees with the truth.
+
+    Attributes:
+        prompts: For each prompt, its `verdict` and `reason`, its `rank`, its `published` and `controlled` rank
+            correlations, and its `markov_gap`.
+        constant: The published metric of a constant reward, whose controlled metric is undefined.
+        truths: The true scores of the segments on which the verdicts rest.
+    """
+
     subject: str
     window: int
     markov_window: int
-    constant: Monotonicity  # under the published metric; under the controlled one it is undefined
+    constant: Monotonicity
     prompts: list[PromptAudit]
-    truths: list[float]  # of the reported segments
+    truths: list[float]
     frame: Callable[[int], Array] | None = field(default=None, repr=False, compare=False, metadata={"stored": False})
 
 

@@ -118,7 +118,10 @@ def batched_body(body: Any) -> BatchedBody:
 
 
 def load_body(name: str = "walker", xml: str | Path | None = None, start: str | None = None) -> Any:
-    """A built-in or registered body. `xml` and `start` go to its factory: they are the humanoid's model and start."""
+    """Return the built-in or registered body of that name, which can be stepped, measured and scored.
+
+    `xml` and `start` are passed to the body's factory. They are the humanoid's model file and its way of starting.
+    """
     given = {key: value for key, value in {"xml": xml, "start": start}.items() if value is not None}
     accepted = inspect.signature(BODIES[name]).parameters
     if refused := [key for key, value in given.items() if key not in accepted and value != "Default"]:

@@ -1,9 +1,9 @@
-"""The commands and their options."""
+"""The options of each command."""
 
 import argparse
-from typing import Any, NoReturn, get_args
+from collections.abc import Mapping
+from typing import Any, get_args
 
-from intentlab.errors import InputError, unknown
 from intentlab.settings.auditing import Collection, Sampling
 from intentlab.settings.base import Device
 from intentlab.settings.editing import Embedding, Evaluation, Guard, Method, SearchObjective, Start, Tuning, Weighting
@@ -14,22 +14,13 @@ from intentlab.settings.training import Algorithm, Experiment, Labelling, Scorin
 
 GOAL = "a task name, text:SENTENCE or image:PATH"
 TRUTH = "a registered truth, in place of the environment's reward"
-AGENT = "walker (default), a plug-in's agent, a hub name such as metamotivo-S-1, or a folder"
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see `{self.prog} --help`)")
-
-    def _check_value(self, action: argparse.Action, value: Any) -> None:
-        if action.choices is not None and value not in action.choices:
-            raise unknown(action.dest, value, action.choices)
+AGENT = "a built-in agent (default walker), a plug-in's agent, a hub name such as metamotivo-S-1, or a folder"
 
 
 def _agent_options(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("agent")
     group.add_argument("--agent", default="walker", help=AGENT)
-    group.add_argument("--buffer", help="an upstream model's inference states, if they are not in their usual place")
+    group.add_argument("--buffer", help="a Meta Motivo model's inference states, if they are not in their usual place")
     group.add_argument("--xml", help="the humanoid's robot.xml, if HumEnv is not installed")
     group.add_argument("--start", choices=get_args(Start), help="the humanoid's (default Perturbed)")
     group.add_argument("--revision", help="of a hub model")
@@ -59,7 +50,9 @@ def _steering_options(command: argparse.ArgumentParser) -> None:
         "--seeds", type=int, nargs="+", help=f"the evaluation seeds (default {' '.join(map(str, Evaluation.seeds))})"
     )
     command.add_argument(
-        "--weighting", choices=get_args(Weighting), help=f"of equation 3 (default {Embedding.weighting})"
+        "--weighting",
+        choices=get_args(Weighting),
+        help=f"of the states in a task vector (default {Embedding.weighting})",
     )
     command.add_argument("--no-video", dest="video", action="store_false", help="render nothing")
     _work_options(command)
@@ -79,7 +72,7 @@ def _prompt_options(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument("--templates", action="store_true", help="average each sentence over four phrasings")
     command.add_argument(
-        "--window", type=int, default=Window.size, metavar="K", help=f"frames a reward (default {Window.size})"
+        "--window", type=int, default=Window.size, metavar="K", help=f"frames behind a reward (default {Window.size})"
     )
     _view_options(command)
 
@@ -91,25 +84,17 @@ def _view_options(command: argparse.ArgumentParser) -> None:
     _work_options(command)
 
 
-def parser() -> argparse.ArgumentParser:
-    top = _Parser(prog="intentlab", description="Edit zero-shot agents, audit CLIP rewards and steer in words.")
-    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
-        made = commands.add_parser(name, help=summary, description=summary)
-        made.add_argument("--json", action="store_true", help="print one JSON object")
-        made.set_defaults(module=module)
-        return made
-
-    tasks = command("tasks", "listing", "list an agent's tasks, and the forms of their names")
+def add_options(commands: Mapping[str, argparse.ArgumentParser]) -> None:
+    """Give each command's parser its arguments."""
+    tasks = commands["tasks"]
     tasks.add_argument("--agent", default="walker", help=AGENT)
     _plugin_option(tasks)
 
-    rollout = command("rollout", "steering", "run a goal or a saved edit, and score it under every task")
+    rollout = commands["rollout"]
     rollout.add_argument("goal", help=f"{GOAL}, or an edit's .json file")
     _steering_options(rollout)
 
-    edit = command("edit", "steering", "remove unwanted behaviour from a goal, with no retraining")
+    edit = commands["edit"]
     edit.add_argument("goal", help=GOAL)
     edit.add_argument("--avoid", action="append", required=True, metavar="GOAL", help="may be repeated")
     edit.add_argument("--method", choices=get_args(Method), help="default guarded")
@@ -128,13 +113,13 @@ def parser() -> argparse.ArgumentParser:
     edit.add_argument("--no-observer", dest="observer", action="store_false", help="skip the observer")
     _steering_options(edit)
 
-    tune = command("tune", "steering", "search for a task vector that earns more of a goal's reward")
+    tune = commands["tune"]
     tune.add_argument("goal", help=GOAL)
     tune.add_argument("--rounds", type=int, help=f"of local search (default {Tuning.rounds})")
     tune.add_argument("--search-seed", type=int, help=f"default {Tuning.seed}")
     _steering_options(tune)
 
-    pretrain = command("pretrain", "pretraining", "train a zero-shot agent for a MuJoCo body")
+    pretrain = commands["pretrain"]
     pretrain.add_argument("body", help="walker, cheetah, quadruped, a plug-in's body, or a MuJoCo .xml file")
     pretrain.add_argument("--updates", type=int, help="how long to train; see docs/pretraining.md")
     pretrain.add_argument("--seed", type=int, help="default 0")
@@ -149,14 +134,14 @@ def parser() -> argparse.ArgumentParser:
     pretrain.add_argument("--device", choices=get_args(Device), help="of the networks (default auto)")
     _plugin_option(pretrain)
 
-    tables = command("tables", "listing", "the IIP paper's tables and counts from a CSV of edits")
+    tables = commands["tables"]
     tables.add_argument("results", help="in the columns of reports/default/edits_guarded.csv")
     tables.add_argument("--floor", type=float, help="the share of the wanted return under which an edit is harmed")
     tables.add_argument("--target", type=float, help="the share of the unwanted return that the edits aimed to leave")
     tables.add_argument("--steps", type=int, help="of an episode, if not 300")
     tables.add_argument("--out", metavar="DIR", help="an empty folder for the tables as CSV, Markdown and LaTeX")
 
-    find = command("find", "finding", "search sentences for a reward, and confirm it on held-out frames")
+    find = commands["find"]
     find.add_argument("env", nargs="?", help="an environment; marked examples need none")
     find.add_argument("--prompt", action="append", default=[], metavar="TEXT", help="what is wanted; may be repeated")
     find.add_argument("--contrast", action="append", default=[], metavar="TEXT", help="what is not; may be repeated")
@@ -171,7 +156,7 @@ def parser() -> argparse.ArgumentParser:
     find.add_argument("--seed", type=int, help="default 0")
     _view_options(find)
 
-    audit = command("audit", "rewards", "is a sentence, scored by CLIP, a real reward?")
+    audit = commands["audit"]
     audit.add_argument("subject", help="an environment, a body (walker, humanoid), or a folder of videos")
     audit.add_argument("--truth", metavar="NAME", help=f"for a body, the task that is meant; otherwise {TRUTH}")
     audit.add_argument(
@@ -188,7 +173,7 @@ def parser() -> argparse.ArgumentParser:
     _prompt_options(audit)
     _agent_options(audit)
 
-    train = command("train", "rewards", "train on a sentence or a found reward, and say whether it beat its controls")
+    train = commands["train"]
     train.add_argument("env", help="one of the InfeRL paper's environments, or any Gymnasium id that renders")
     train.add_argument("--algo", choices=get_args(Algorithm), help=f"default {TrainingGoal.algos[0]}")
     train.add_argument("--steps", type=int, help=f"default {Experiment.steps}")
@@ -208,21 +193,19 @@ def parser() -> argparse.ArgumentParser:
     seeding.add_argument("--seed", type=int, help="just this one, which is too few for a verdict")
     _prompt_options(train)
 
-    why = command("why", "study", "trace a table or figure back to its parameters and weights")
+    why = commands["why"]
     why.add_argument("file")
 
-    verify = command("verify", "study", "name every result that is stale, missing or altered")
+    verify = commands["verify"]
     verify.add_argument("--preset", help="default: each preset that has data")
     verify.add_argument("--recompute", type=int, default=0, metavar="N", help="also rerun N random jobs and compare")
     verify.add_argument("--seed", type=int, help="for choosing those jobs")
 
-    command("init", "study", "lay out a new study").add_argument("folder")
-    upgrade = command("upgrade", "study", "replace a study's workflow files with this version's")
+    commands["init"].add_argument("folder")
+    upgrade = commands["upgrade"]
     upgrade.add_argument("folder", nargs="?", default=".", help="default: the current one")
-    stages = command("stages", "study", "write DVC's stages for a preset's parts, and each part's key")
+    stages = commands["stages"]
     stages.add_argument("--preset", default="default", help="another than the default gets stages for its built parts")
-    command("doctor", "doctor", "check rendering, models, optional packages and disk space")
-    return top
 
 
 def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:

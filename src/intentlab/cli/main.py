@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
 
-from intentlab.cli.arguments import parser
+from intentlab.cli.commands import parse
 from intentlab.cli.signals import ending_on_signals
 from intentlab.errors import InputError
 
@@ -23,10 +23,11 @@ def _prepare(options: Namespace) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    as_json = "--json" in (sys.argv if argv is None else argv)
+    argv = sys.argv[1:] if argv is None else argv
+    as_json = "--json" in argv
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # or torch's idle threads spin on the cores that physics needs
     try:
-        options = parser().parse_args(argv)
+        options = parse(argv)
         # Whatever a library prints is not part of the answer.
         with ending_on_signals(), redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)

@@ -31,7 +31,28 @@ Settings = Tuning | Guard | Bisection
 
 @dataclass(frozen=True)
 class Edit:
-    """An edit or a tuning, and its evidence. Returns are means over the evaluation seeds, which no search saw."""
+    """An edit or a tuning, and its evidence.
+
+    Returns are means over the evaluation seeds, which no search saw. Each comparison has a `name`, its `base` value
+    from before the edit, and its `edited` value.
+
+    Attributes:
+        status: `edited`, `partial`, `unchanged`, `impossible`, or `absent` if there was nothing to remove.
+        reason: The outcome in a sentence.
+        vector: The new task vector, of shape (z,).
+        wanted: The wanted goal's return.
+        unwanted: Each unwanted goal's return.
+        showing: For each unwanted goal, the share of the episodes in which it shows.
+        bounds: For each unwanted goal, the least share of its return that any edit can leave.
+        side_effects: What else changed in the body's movement, the largest change first.
+        terms: The mean of each reward term of each goal, the wanted goal first.
+        tasks: The returns under the standard tasks.
+        beliefs: For each goal, the observer's belief in it as the episode goes on.
+        steps: The mean length of an episode.
+        scales: How any reward function that leaves [0, 1] was rescaled.
+        before: The unedited episodes.
+        after: The edited episodes.
+    """
 
     status: Status
     reason: str
@@ -43,7 +64,7 @@ class Edit:
     seeds: dict[str, list[int]]
     rollouts: int
     diverged: int
-    terms: list[list[Change]]  # of each goal, the wanted one first
+    terms: list[list[Change]]
     tasks: list[Change]
     beliefs: list[Belief]
     exact: list[ExactCheck]
@@ -54,12 +75,12 @@ class Edit:
     vector: Array = field(repr=False, compare=False)
     before: Episodes = field(repr=False, compare=False, metadata={"stored": False})
     after: Episodes = field(repr=False, compare=False, metadata={"stored": False})
-    steps: Change | None = None  # the mean length of an episode
-    scales: list[Scale] = field(default_factory=list)  # of the reward functions that leave [0, 1]
+    steps: Change | None = None
+    scales: list[Scale] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    side_effects: list[SideEffect] = field(default_factory=list)  # the largest first
-    showing: list[Showing] = field(default_factory=list)  # for each unwanted goal
-    bounds: list[float] | None = None  # for each unwanted goal, the least share that any edit can leave
+    side_effects: list[SideEffect] = field(default_factory=list)
+    showing: list[Showing] = field(default_factory=list)
+    bounds: list[float] | None = None
 
 
 def bisection_status(trace: Trace, steps: float) -> tuple[Status, str]:

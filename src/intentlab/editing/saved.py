@@ -25,21 +25,31 @@ ROLLOUT_FORMAT, ROLLOUT_VERSION = "intentlab-rollout", 2
 
 @dataclass(frozen=True)
 class SavedEdit:
+    """An edit as it was read from its file.
+
+    Attributes:
+        vector: The task vector, of shape (z,).
+        evidence: The fields of the `Edit`, as plain data.
+        agent: The agent that the vector is for.
+        notes: How the agent's environment differs from the one that the edit was made on.
+    """
+
     wanted: str
     unwanted: list[str]
-    vector: Array  # (z,)
+    vector: Array
     evidence: dict[str, Any]
-    agent: Agent  # that the vector is for
-    notes: list[str] = field(default_factory=list)  # how the agent's environment differs from the one it was made on
+    agent: Agent
+    notes: list[str] = field(default_factory=list)
 
     def tensor(self, device: str = "cpu") -> "torch.Tensor":
-        """The (1, z) float32 tensor that Meta Motivo's `act` takes."""
+        """Return the vector as the float32 tensor of shape (1, z) that Meta Motivo's `act` takes."""
         import torch
 
         return torch.tensor(self.vector[None], device=device)
 
 
 def save_edit(edit: Edit, path: str | Path) -> None:
+    """Write the result of `edit` or `tune` to a JSON file, which `load_edit` reads and `rollout` replays."""
     evidence = files.plain(edit)
     goals = {"wanted": edit.wanted.name, "unwanted": [change.name for change in edit.unwanted]}
     head = {"format": FORMAT, "version": VERSION, "agent": evidence.pop("agent"), "goals": goals}

@@ -15,7 +15,10 @@ from intentlab.vision.protocol import Encoder
 
 
 class VecInferredReward(VecEnvWrapper):
-    """Replaces the rewards of environments that are each wrapped in `Witness`."""
+    """`InferredReward` for a Stable-Baselines3 vector environment, whose frames are scored in batches.
+
+    Each of its environments has to be wrapped in `Witness`.
+    """
 
     def __init__(
         self,

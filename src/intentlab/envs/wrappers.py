@@ -33,9 +33,10 @@ def _require_frames(env: gym.Env) -> None:
 
 
 class Witness(gym.Wrapper, RecordConstructorArgs):
-    """Puts each step's frame in `info["reward_input"]`, before a vector environment can reset and lose it.
+    """A Gymnasium wrapper that puts each step's frame in `info["reward_input"]`, for `VecInferredReward`.
 
-    With `scenes`, it puts the surrogate's input there instead.
+    A vector environment resets as soon as an episode ends, and would otherwise lose the last frame. With `scenes`, the
+    wrapper gives the numbers that describe the picture in its place, which a surrogate takes.
     """
 
     def __init__(self, env: gym.Env, scenes: bool = False) -> None:
@@ -51,7 +52,10 @@ class Witness(gym.Wrapper, RecordConstructorArgs):
 
 
 class History(gym.Wrapper, RecordConstructorArgs):
-    """The augmented MDP of section 4.2: the last `size` observations, and how much of the window is filled."""
+    """A Gymnasium wrapper that shows the policy the last `size` observations, and how many of them are in yet.
+
+    This is the augmented MDP of the InfeRL paper's section 4.2, in which a reward on a window of frames is Markov.
+    """
 
     def __init__(self, env: gym.Env, size: int) -> None:
         RecordConstructorArgs.__init__(self, size=size)
@@ -77,7 +81,11 @@ class History(gym.Wrapper, RecordConstructorArgs):
 
 
 class GoalConditioned(gym.Wrapper, RecordConstructorArgs):
-    """π(a | s, u): each episode draws a row of `embeddings`, shown after the observation and in `info["goal"]`."""
+    """A Gymnasium wrapper that draws one row of `embeddings` as each episode's goal.
+
+    The row is appended to every observation, and its number is in `info["goal"]`. This gives the InfeRL paper's policy
+    π(a | s, u).
+    """
 
     def __init__(self, env: gym.Env, embeddings: Array) -> None:
         RecordConstructorArgs.__init__(self, embeddings=embeddings)
@@ -137,7 +145,11 @@ class _SharedArguments(dict):
 
 
 class InferredReward(gym.Wrapper, RecordConstructorArgs):
-    """Replaces the reward by exact CLIP's. Several prompts go with `GoalConditioned`, in the same order."""
+    """A Gymnasium wrapper that replaces the reward by an image-text model's score of each rendered frame.
+
+    `prompts`, `clip`, `window`, `scale` and `view` are as in `train`. With several prompts, wrap an environment that is
+    `GoalConditioned` on them in the same order.
+    """
 
     def __init__(
         self,

@@ -33,13 +33,25 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Finding:
+    """The reward that a search among sentences chose, and the evidence for it.
+
+    Attributes:
+        reward: The chosen `Reward`.
+        confirmed: Whether it beat the same search among unrelated sentences, on held-out examples.
+        reason: The verdict in words.
+        candidates: The scores after each step of the search. The last step is the reward.
+        unrelated_scores: The held-out score of what each search among unrelated sentences chose.
+        fitted: With `fit`, the reward with a direction that was fitted to all the examples.
+        fitted_quality: The scores of such a fit to the choosing half alone.
+    """
+
     reward: Reward
     confirmed: bool
     reason: str
-    candidates: list[Candidate]  # each step of the search; the last is the reward
-    unrelated_scores: list[float]  # on the held-out half, of what each search among unrelated sentences chose
-    fitted: Reward | None  # to all the examples
-    fitted_quality: Candidate | None  # of a fit to the choosing half alone
+    candidates: list[Candidate]
+    unrelated_scores: list[float]
+    fitted: Reward | None
+    fitted_quality: Candidate | None
 
 
 def _verdict(rewards: Array, truths: Array, unrelated_scores: Sequence[float]) -> tuple[bool, str]:

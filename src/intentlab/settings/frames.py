@@ -14,8 +14,11 @@ WindowSize = Annotated[int, Field(ge=1, le=64)]
 class Window:
     """The frames behind one step's reward.
 
-    `past`: the last `size`, pooled after they are encoded. `future`: the next `size`, paid when they are in.
-    `exposure`: the last `size` as one long exposure, which is the only form that shows motion.
+    Attributes:
+        size: The number of steps.
+        form: `past` pools the embeddings of the last `size` frames. `future` pools those of the next `size`, and pays
+            when they are in. `exposure` blends the last `size` into one picture, and is the only form that shows
+            motion.
     """
 
     size: WindowSize = 1
@@ -43,10 +46,15 @@ Box = Annotated[tuple[float, ...], AfterValidator(_has_area)]
 
 @settings
 class View:
-    """The part of each frame that is scored. A box is left, top, right and bottom, as shares of the whole frame."""
+    """The part of each frame that is scored. A box is left, top, right and bottom, as shares of the whole frame.
+
+    Attributes:
+        crop: The box to keep. By default it is the whole frame.
+        masks: Boxes to paint over.
+    """
 
     crop: Box | None = None
-    masks: Annotated[tuple[Box, ...], Field(max_length=20)] = ()  # boxes that are painted over
+    masks: Annotated[tuple[Box, ...], Field(max_length=20)] = ()
 
 
 @settings

@@ -29,11 +29,19 @@ def plain_form(sentence: str) -> str:
 
 @settings
 class Prompt:
-    """A sentence, and how it is scored. By default that is the InfeRL paper's plain cosine."""
+    """A sentence, and how it is scored. By default that is the InfeRL paper's plain cosine.
+
+    Attributes:
+        text: The sentence that says what is wanted.
+        contrast: A sentence for what is not wanted, whose cosine is subtracted.
+        baseline: A sentence for the bare scene. A frame's embedding is then moved towards the line from it to `text`.
+        projection: How far it is moved, from 0 to 1.
+        templates: Whether each sentence is averaged over four phrasings.
+    """
 
     text: str
-    contrast: str | None = None  # what is not wanted: its cosine is subtracted
-    baseline: str | None = None  # the bare scene, for the goal-baseline projection
+    contrast: str | None = None
+    baseline: str | None = None
     projection: Annotated[float, Field(ge=0, le=1)] = 0.5
     templates: bool = False
 
@@ -91,13 +99,23 @@ class WeightedSum:
 
 @settings
 class Reward(WeightedSum):
-    """A weighted sum of objectives, with the model and the frames that its weights hold for. `find` makes one."""
+    """A weighted sum of objectives, with the model and the frames that its weights hold for. `find` makes one.
+
+    Attributes:
+        objectives: The terms of the sum, each an `Objective`.
+        offset: A constant that is added to the sum.
+        clip: The name of the image-text model.
+        window: The `Window` of frames behind one reward.
+        view: The `View` that says which part of each frame is scored.
+        fitted: A direction that was fitted to examples, and is added to the sentences' own.
+        unrelated: What the same search chose among unrelated sentences, which serve as controls.
+    """
 
     clip: Text = DEFAULT_MODEL
     window: Window = Window()
     view: View = View()
-    fitted: tuple[float, ...] = ()  # a direction that was fitted to examples, and is added to the sentences'
-    unrelated: Annotated[tuple[WeightedSum, ...], Field(max_length=100)] = ()  # from the same search, as controls
+    fitted: tuple[float, ...] = ()
+    unrelated: Annotated[tuple[WeightedSum, ...], Field(max_length=100)] = ()
 
     @property
     def text(self) -> str:
@@ -109,6 +127,7 @@ class Reward(WeightedSum):
 
 
 def save_reward(reward: Reward, path: str | Path) -> None:
+    """Write a `Reward` to a JSON file, which `load_reward` and the option `--reward` read."""
     from intentlab import files  # it brings NumPy, which `--help` does without
 
     files.write_json(Path(path), {"format": REWARD_FORMAT, "version": REWARD_VERSION} | files.plain(reward))

@@ -54,23 +54,32 @@ class Term:
 
 
 def term(function: Callable[..., Array], *arguments: Any, description: str = "") -> Term:
-    """The term that is named after its function."""
+    """Make a factor of a `Task` from a function whose values lie between 0 and 1.
+
+    It is called as `function(measures, *arguments)` or as `function(observations, actions, *arguments)`, on a batch of
+    states. The term takes the function's name, by which `TASK~NAME` drops it.
+    """
     return Term(name_of(function), function, arguments, description)
 
 
 @dataclass(frozen=True)
 class Task:
-    """A weighted sum of products. Only moving with raised arms needs more than one product."""
+    """A reward that is a product of terms, or a weighted sum of such products.
+
+    Make one with `Task.of(term(f), term(g))`. `a * b` multiplies two tasks.
+    """
 
     products: tuple[tuple[float, tuple[Term, ...]], ...]
     description: str = field(default="", compare=False)
 
     @staticmethod
     def of(*terms: Term, description: str = "") -> "Task":
+        """Return the task whose reward is the product of the terms."""
         return Task(((1.0, terms),), description)
 
     @staticmethod
     def blend(*parts: tuple[float, "Task"]) -> "Task":
+        """Return the weighted mean of tasks, which are given as pairs of a weight and a task."""
         total = sum(weight for weight, _ in parts)
         return Task(tuple((w * v / total, terms) for w, task in parts for v, terms in task.products))
 
@@ -80,7 +89,7 @@ class Task:
 
     @property
     def term_labels(self) -> list[str]:
-        """Their names, numbered where a product holds two of one name."""
+        """The terms' names, numbered where a product holds two of one name."""
         return numbered([factor.name for factor in self.terms])
 
     def __mul__(self, other: "Task") -> "Task":

@@ -31,7 +31,10 @@ def _cached(kept: cache.Cache, items: list[Any], encode: Callable[[list], Array]
 
 
 class Clip(BatchedEncoder):
-    """An open_clip model in float32. It loads when something is missing from the cache."""
+    """An open_clip model as an `Encoder`, in float32. It loads only when an embedding is missing from the cache.
+
+    `model` is a name such as `ViT-B-16/openai`. If `sha256` is given, the weights have to have that hash.
+    """
 
     def __init__(self, model: str = DEFAULT_MODEL, sha256: str | None = None) -> None:
         self.model = model
