@@ -1,6 +1,7 @@
 """The manual's generated page, its links, and the list of commands."""
 
 import re
+import runpy
 import subprocess
 import sys
 
@@ -10,9 +11,8 @@ from intentlab.cli.commands import COMMANDS
 
 
 def test_the_api_reference_is_current():
-    made = subprocess.run([sys.executable, ROOT / "scripts/api-reference", "--print"], capture_output=True, text=True)
-    assert made.returncode == 0, made.stderr
-    assert made.stdout == (ROOT / "docs/api.md").read_text(), "run scripts/api-reference"
+    page = runpy.run_path(str(ROOT / "scripts/api-reference"))["page"]()
+    assert page == (ROOT / "docs/api.md").read_text(), "run scripts/api-reference"
 
 
 def anchors(page):
