@@ -31,7 +31,7 @@ COMMANDS = {
     ],
     "edit": [
         Case("intentlab edit bow~bent_forward --avoid move-ego-0-0"),  # the README's first command
-        Case(f"intentlab edit move-ego-0-2 --avoid move-ego-0-3 --avoid move-ego-0-1 --aim 0.01 --seeds {FIFTY_SEEDS}"),
+        Case(f"intentlab edit lieonground-up~dont_move --avoid lieonground-up --seeds {FIFTY_SEEDS}"),  # a long search
     ],
     "tune": [Case("intentlab tune crouch-0 --rounds 1 --no-video"), Case("intentlab tune move-ego-180-4 --rounds 20")],
     "pretrain": [Case("intentlab pretrain cheetah --updates 200"), Case("intentlab pretrain quadruped --updates 4000")],
