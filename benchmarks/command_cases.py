@@ -77,6 +77,7 @@ def act(observations, z): return np.tanh(observations[:, :{actions}] + z[:, :{ac
 def backward(observations): return observations
 states = np.random.default_rng(0).normal(size=({states}, {size}))
 """
+FRAMES = "frames = list(np.random.default_rng(0).integers(0, 256, (100, 224, 224, 3), np.uint8))"
 AN_EDIT = "made = intentlab.edit('move-ego-low-0-0', 'kneel', observer=False, seeds=range({seeds}))"
 A_REWARD = "reward = intentlab.Reward(tuple(intentlab.Objective(f'sentence {n}') for n in range({count})))"
 A_POLICY = "made = intentlab.train('{env}', 'an upright pole', steps=2000, labels=64, seed=0)"
@@ -134,11 +135,8 @@ FUNCTIONS = {
     "load_body": [Case("load_body('walker')")],
     "make_env": [Case("make_env('CartPole').reset(seed=0)"), Case("make_env('Humanoid-v5').reset(seed=0)")],
     "load_encoder": [
-        Case("load_encoder('ViT-B-32-quickgelu/openai').frames([np.zeros((224, 224, 3), np.uint8)])"),
-        Case(
-            "load_encoder('ViT-B-16-SigLIP2/webli').frames(list(frames))",
-            "frames = np.random.default_rng(0).integers(0, 256, (100, 224, 224, 3), np.uint8)",
-        ),
+        Case("load_encoder('ViT-B-32-quickgelu/openai').frames(frames[:1])", FRAMES),
+        Case("load_encoder('ViT-B-16-SigLIP2/webli').frames(frames)", FRAMES),
     ],
     "load_plugins": [
         Case("load_plugins('empty.py')", "open('empty.py', 'w').close()"),
