@@ -46,6 +46,7 @@ def test_params_mean_what_they_meant(preset):
     assert read["agent"]["name"] == ("metamotivo-S-1" if preset == "paper" else "walker-v1")
     written["agent"]["name"] = "walker-v1"
     assert written_values_hold(presets.get(preset, written), read)
+    assert read["pairs"]["strong"] is None and (not read["guarded"] or read["guarded"]["aim"] == 0.5)
     assert read["agent"]["start"] == "Default" and read["clip"] == written["clip"]
 
 

@@ -9,7 +9,7 @@ from intentlab.agents.episodes import Episodes
 from intentlab.arrays import Array
 from intentlab.goals.resolve import Goals
 
-NOTICEABLE = 0.2  # standard deviations; on the walker about 10° of lean, 0.2 m/s or 7 cm
+NOTICEABLE = 0.2  # standard deviations
 MOST_SHOWN = 6
 
 
