@@ -67,6 +67,10 @@ class BatchedBody(Body):
         bent = self.joints.bent(starts, random)
         return bent if upright else self.joints.tumbled(bent, random)
 
+    def balanced_poses(self, starts: Array, upright: bool, random: np.random.Generator) -> Array:
+        """Random poses that are likelier to be held, if the body can tell which those are."""
+        return self.random_poses(starts, upright, random)
+
     def recentred(self, qpos: Array) -> Array:
         """The same poses, moved to the origin where that changes nothing that `summary` sees."""
         return self.joints.recentred(qpos)

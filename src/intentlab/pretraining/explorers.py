@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from intentlab.arrays import Array
-from intentlab.pretraining.practice import TRUNK, Practice
+from intentlab.pretraining.practice import LIMBS, TRUNK, Practice
 from intentlab.pretraining.replay import Replay
 from intentlab.pretraining.simulator import Simulator
 from intentlab.settings.pretraining import Recipe
 
-FALLEN = 3.0  # widths from the practised trunk
+FALLEN = 3.0  # widths from the practised posture
 STARTS = {"own": 0.35, "pose": 0.15, "replayed": 0.25, "go on": 0.25}  # of the environments that find their own way
 MOST_TRIED = 256  # replayed states, among which a start near a reward is looked for
 SHOVE = 0.5  # the deviation of a push, in m/s or rad/s
@@ -77,5 +77,6 @@ class Explorers:
         stored = np.column_stack([simulator.body.recentred(states.qpos), states.qvel, states.act])
         parts = {"before": before, "action": action, "after": after, "state": stored, "slot": self._slot}
         self._replay.add(**{name: part[~diverged] for name, part in parts.items()})
-        fallen = practice.squared_distances(after[:, : simulator.radial.count], self._slot)[TRUNK] > FALLEN**2
+        lost = practice.squared_distances(after[:, : simulator.radial.count], self._slot) > FALLEN**2
+        fallen = lost[TRUNK] | (lost[LIMBS] & ~practice.moving[self._slot])
         self._over[:] = diverged | (self._posed & fallen) | simulator.body.ends(states)

@@ -60,6 +60,12 @@ class Learner:
     def _logits(critic: Mlp, inputs: Tensor, action: Tensor) -> Tensor:
         return critic(torch.cat([inputs, ACTION_GAIN * action], dim=1))
 
+    @torch.no_grad()
+    def value(self, inputs: Array) -> Array:
+        """The mean reward that the critic expects of the actor from now on: (n,)."""
+        seen = self._tensor(inputs)
+        return (self._logits(self._critic, seen, self.actor(seen).tanh()).softmax(dim=1) @ self._values).cpu().numpy()
+
     def update_critic(self, inputs: Array, action: Array, reward: Array, next_inputs: Array, rate: float) -> None:
         """One step of temporal-difference learning, as a classification into the bins of value."""
         discount = self._recipe.discount

@@ -14,6 +14,7 @@ from intentlab.settings.pretraining import Recipe
 TRUNK, LIMBS, MOTION = range(3)
 FLOORS = np.array([0.0, 0.1, 0.1], np.float32)  # of each factor, so that one far off does not hide the others
 SKIRT = 3.0  # each factor is half a peak, and half a skirt this many widths wide, which a far state can still climb
+NARROWEST_SKIRT, WIDEST_SKIRT = 2.0, 5.5  # where a skirt is fitted to the distance from the start
 POSITION_WIDTH, SPEED_WIDTH = 0.2, 0.11  # on the scale from −1 to 1, where a feature gives none
 WIDTH_SPREAD, CENTRE_SPREAD = 0.3, 0.2  # of a bump's log width, and of its centre in widths
 LOOSER_IN_MOTION = 1.3
@@ -22,7 +23,6 @@ HOLD_OTHER_SPEEDS, VARY_OTHER_SPEEDS = 0.8, 0.2  # chances for the other travel 
 HEIGHT_IN_BURSTS, TILT_IN_BURSTS = 0.75, 0.2  # the chances that they count in a leap or tumble
 LIMBS_AT_REST, LIMBS_IN_MOTION = 1.6, 0.2  # twice the mean share of the limbs' features that count
 SPREAD_WIDTHS = 1.5  # a posture is asked for to within this many deviations of the states that z stands for
-FITTED_WIDTH = 0.8  # and to within this much of a width at best
 LOWEST_PEAK = 0.3
 CHUNK = 16  # rewards that are embedded at a time, which stay in the processor's cache
 
@@ -55,13 +55,14 @@ class Practice:
         self.skirt = np.ones((count, 3), np.float32)
         self.peak, self.contrast = np.ones((2, count), np.float32)
         self.moving, self.z = np.zeros(count, bool), np.zeros((count, z_size), np.float32)
+        self.priority = np.ones(count, np.float32)  # for being practised
         self._replaced = np.zeros(1, np.int64)
         self.pose = np.zeros((count, state_size), np.float32)  # a state at rest in the posture that it asks for
 
     def arrays(self) -> dict[str, Array]:
         """Its whole state, as live arrays."""
         names = "centre", "sharpness", "skirt", "peak", "contrast", "moving", "z", "pose", "_replaced"
-        return {name: getattr(self, name) for name in (*names, "_drawn_centre", "_drawn_sharpness")}
+        return {name: getattr(self, name) for name in (*names, "priority", "_drawn_centre", "_drawn_sharpness")}
 
     def oldest(self, count: int) -> Array:
         """The slots of the oldest rewards, which are now to be replaced."""
@@ -69,8 +70,17 @@ class Practice:
         return np.unique((self._replaced - 1 - np.arange(count)) % len(self.z))
 
     def recent(self, count: int, random: np.random.Generator) -> Array:
-        """Random slots from the newer half, whose rewards last as long as a transition does in the replay."""
-        return (self._replaced - 1 - random.integers(len(self.z) // 2, size=count)) % len(self.z)
+        """Slots by priority from the newer half, whose rewards last as long as a transition does in the replay."""
+        newer = (self._replaced - 1 - np.arange(len(self.z) // 2)) % len(self.z)
+        shares = np.cumsum(self.priority[newer], dtype=np.float64)
+        return newer[np.searchsorted(shares, shares[-1] * random.random(count))]
+
+    def reach_from(self, start: Array, slots: Array) -> None:
+        """Widen the skirts of those rewards at rest, so that a slope leads to each from the positions `start`."""
+        still = slots[~self.moving[slots]]
+        squared = ((self.centre[still] - start) / self.widths) ** 2 @ self._groups.T
+        self.skirt[still] = np.clip(squared / 4, NARROWEST_SKIRT**2, WIDEST_SKIRT**2)
+        self.skirt[still, MOTION] = WIDEST_SKIRT**2  # or it pays to freeze on the way
 
     def which_move(self, count: int, random: np.random.Generator) -> Array:
         return random.random(count) < self._recipe.moving_share * self._is_rate.any()
@@ -140,10 +150,10 @@ class Practice:
             self._fit_postures(chunk[still], *np.split(moments[still, :-1] / moments[still, -1:], 2, axis=1))
 
     def _fit_postures(self, slots: Array, mean_square: Array, mean: Array) -> None:
-        """Make rewards at rest ask for just the posture that their z shows, which is also one that has been seen.
+        """Make rewards at rest also ask for what their z shows of the features that they left free.
 
         Otherwise one z would stand for many rewards, and the agent could not tell which limbs matter.
         """
-        spread = SPREAD_WIDTHS**2 * np.maximum(mean_square - mean**2, 0)
-        self.centre[slots] = np.where(self._is_rate, 0, mean)
-        self.sharpness[slots] = 1 / np.where(self._is_rate, self.widths**2, FITTED_WIDTH**2 * self.widths**2 + spread)
+        free, spread = self._drawn_sharpness[slots] == 0, SPREAD_WIDTHS**2 * np.maximum(mean_square - mean**2, 0)
+        self.centre[slots] = np.where(free, mean, self._drawn_centre[slots])
+        self.sharpness[slots] = np.where(free, 1 / (self.widths**2 + spread), self._drawn_sharpness[slots])

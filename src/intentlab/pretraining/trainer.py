@@ -29,6 +29,7 @@ RIVALS = 8  # random rewards among which a transition is relabelled with the one
 NEAR_SHARE = 0.7  # of the relabelled transitions that get that one, and not just any
 EDIT_WEIGHTS = -0.3, 1.0  # the range of λ
 REWARD_LIMITS = LOWEST_VALUE + 0.1, HIGHEST_VALUE - 0.1
+LEAST_PRIORITY = 0.01
 EARLY_ROUNDS = (0, 10)  # in which every z is made anew, since the visited states change fast
 WARM_UP_UPDATES = 400  # over which the learning rate rises
 
@@ -82,11 +83,22 @@ class Trainer:
         )
         source, qpos = np.where(moving, in_motion, at_rest), simulator.states(simulator.starts(count, random)).qpos
         for name in ("upright", "any"):
-            qpos[source == name] = body.random_poses(qpos[source == name], name == "upright", random)
+            for propose, rows in ((body.random_poses, moving), (body.balanced_poses, ~moving)):
+                qpos[rows & (source == name)] = propose(qpos[rows & (source == name)], name == "upright", random)
         poses = simulator.at_rest(qpos)
         if len(resting):
             poses[source == "visited"] = self._replay.state[random.choice(resting, (source == "visited").sum())]
         self._practice.draw(slots, moving, poses, simulator.see(poses)[:, : self._radial.count], random)
+        self._practice.reach_from(simulator.see(simulator.starts(1, random))[0, : self._radial.count], slots)
+
+    def _prioritise(self, slots: Array, random: np.random.Generator) -> None:
+        """Favour rewards that the agent misses from the body's start, and most those that it can hold once there."""
+        simulator, practice = self._simulator, self._practice
+        from_start, from_pose = (
+            self._learner.value(self._inputs(simulator.see(states), practice.z[slots])).clip(0.01, 1)
+            for states in (simulator.starts(len(slots), random), practice.pose[slots])
+        )
+        practice.priority[slots] = LEAST_PRIORITY + (1 - from_start) * from_pose
 
     def _warm_up(self, random: np.random.Generator) -> None:
         """Gather the first transitions by random actions, and take the scale of the inputs from them."""
@@ -111,6 +123,7 @@ class Trainer:
         nearness = self._radial.nearness(positions)
         slots = np.arange(held) if self.rounds in EARLY_ROUNDS else np.union1d(new, stale)
         self._practice.embed(slots, positions, nearness - nearness.mean(axis=0))
+        self._prioritise(slots, random)
 
     def _update(self, rate: float, actor_too: bool, random: np.random.Generator) -> None:
         """Transitions keep their reward, or get a random or a near one. Some also avoid a second, as edits do."""
@@ -145,7 +158,7 @@ class Trainer:
         self._renew_rewards(random)
         done = self.rounds * ROUND / recipe.updates
         rate = float(np.interp(done, [recipe.decay_start, 1], [recipe.learning_rate, recipe.final_learning_rate]))
-        shove_rate = recipe.shove_rate * float(np.interp(done, [0, recipe.shoves_end], [1, 0.1]))
+        shove_rate = float(np.interp(done, [0, 1], [recipe.shove_rate, recipe.final_shove_rate]))
         for update in range(self.rounds * ROUND, (self.rounds + 1) * ROUND):
             if update % recipe.updates_per_step == 0:
                 self._explorers.step(lambda seen, z: self._learner.act(self._inputs(seen, z)), shove_rate, random)

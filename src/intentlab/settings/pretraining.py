@@ -18,7 +18,7 @@ class Recipe:
     """Every hyperparameter of `pretrain`. The shipped agents differ from these defaults only in `updates`."""
 
     seed: Seed = 0
-    updates: Annotated[int, Field(ge=ROUND, le=100_000_000, multiple_of=ROUND)] = 220_000
+    updates: Annotated[int, Field(ge=ROUND, le=100_000_000, multiple_of=ROUND)] = 110_000
 
     knots: Annotated[int, Field(ge=3, le=33)] = 9  # dimensions of z for each summary feature
     width: Size = 256  # of each hidden layer, in the actor and the critic
@@ -27,7 +27,7 @@ class Recipe:
 
     batch: Size = 256
     learning_rate: Positive = 1e-3
-    decay_start: Share = 0.3  # the part of training after which it falls in a straight line
+    decay_start: Share = 0.2  # the part of training after which it falls in a straight line
     final_learning_rate: Positive = 3e-5
     weight_decay: Annotated[float, Field(ge=0)] = 0.03
     discount: Annotated[float, Field(gt=0, lt=1)] = 0.97  # for each decision
@@ -48,8 +48,8 @@ class Recipe:
         0.04  # each environment explores with its own deviation, between these two
     )
     most_noise: Annotated[float, Field(gt=0, le=1)] = 0.5
-    shove_rate: Share = 0.2  # the chance, at first, of a push towards the practised speed before a step
-    shoves_end: Share = 0.4  # the part of training after which a tenth of that is left
+    shove_rate: Share = 0.15  # the chance, at first, of a push towards the practised speed before a step
+    final_shove_rate: Share = 0.02
     replay: Count = 800_000  # transitions
 
     practice_rewards: Count = 16_384  # that are held at a time

@@ -39,6 +39,8 @@ SUMMARY = (
 ANGULAR_MOMENTUM = Feature("angular_momentum", -32, 32, "burst", 3, weight=0.12)
 OBSERVATION_SIZE = len(SUMMARY) + 26
 UPRIGHT_LEAN = 0.15  # radians, the deviation among random poses that are the right way up
+BALANCE_TRIES = {True: 12, False: 3}  # random poses for each balanced one, if it is upright and if not
+TOUCHING = 0.03  # metres above the floor
 PLAIN_SHARE = 0.65  # of the other random poses
 
 
@@ -66,6 +68,12 @@ def _skeleton(qpos: Array) -> _Skeleton:
     pelvis = centre - HALF_TORSO * torso
     knees = pelvis[:, None] - THIGH * links[..., 0]
     return _Skeleton(torso, links, pelvis, centre + HALF_TORSO * torso, knees, knees - SHIN * links[..., 1])
+
+
+def _undersides(s: _Skeleton) -> Array:
+    """The points (n, 8) at which the body can touch the floor."""
+    toes, heels = s.ankles - 0.16j * s.links[..., 2], s.ankles + 0.04j * s.links[..., 2]
+    return np.hstack([np.column_stack([s.knees, toes, heels]) - 0.05j, np.column_stack([s.pelvis, s.head]) - 0.07j])
 
 
 def _inertia(model: mujoco.MjModel, centre_of_mass: Array) -> Array:
@@ -102,10 +110,7 @@ class Walker(Biped):
 
     def grounded(self, qpos: Array) -> Array:
         """The same poses, raised or lowered until they just clear the floor."""
-        s = _skeleton(qpos)
-        toes, heels = s.ankles - 0.16j * s.links[..., 2], s.ankles + 0.04j * s.links[..., 2]
-        limbs = np.column_stack([s.knees, toes, heels]).imag - 0.05
-        lowest = np.minimum(limbs.min(axis=1), np.minimum(s.pelvis.imag, s.head.imag) - 0.07)
+        lowest = _undersides(_skeleton(qpos)).imag.min(axis=1)
         return np.column_stack([qpos[:, 0] - lowest + 0.005, qpos[:, 1:]])
 
     def random_poses(self, starts: Array, upright: bool, random: np.random.Generator) -> Array:
@@ -115,6 +120,18 @@ class Walker(Biped):
         if not upright:
             qpos = np.where(random.random((count, 1)) < PLAIN_SHARE, poses.plain(count, random), qpos)
         return self.grounded(qpos)
+
+    def balanced_poses(self, starts: Array, upright: bool, random: np.random.Generator) -> Array:
+        """Of several random poses, each time the one whose centre of mass is nearest to being over its support."""
+        tries = BALANCE_TRIES[upright]
+        qpos = self.random_poses(np.repeat(starts, tries, axis=0), upright, random)
+        if upright:
+            qpos[:, [5, 8]] = (qpos[:, [5, 8]] + _link_angles(qpos)[..., 2]).clip(*self.model.jnt_range[5])  # flat feet
+        s = _skeleton(qpos := self.grounded(qpos))
+        centre = (self._torso_lever * s.torso + (s.links * self._leg_levers).sum(axis=(1, 2))).real
+        ahead = np.ma.masked_where((points := _undersides(s)).imag > TOUCHING, points.real - centre[:, None])
+        overhang = np.maximum(ahead.min(axis=1), -ahead.max(axis=1)).data.clip(min=-TOUCHING).reshape(-1, tries)
+        return qpos[tries * np.arange(len(starts)) + overhang.argmin(axis=1)]
 
     @property
     def summary(self) -> Summary:
