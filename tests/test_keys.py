@@ -217,7 +217,7 @@ def test_what_cannot_change_a_number_reruns_nothing(steps, tmp_path, old, new):
             {"train_walker"},
         ),
         ("envs/cartpole.py", "WALL = 2.6", "WALL = 2.7", {"collect", "train"}, {"embed", "bisect"}),
-        ("editing/guarded.py", "CAUTION = ", "CAUTION = 1 + ", {"guard", "case"}, {"bisect", "train"}),
+        ("editing/shortlist.py", "CAUTION = ", "CAUTION = 1 + ", {"guard", "case"}, {"bisect", "train"}),
         ("bodies/physics.py", "START_TIME = 1.0", "START_TIME = 2.0", {"bisect", "train_walker"}, {"train"}),
     ],
 )
