@@ -122,6 +122,9 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    # DVC's stages call `snakemake`, and the borrowed one would import the checkout's intentlab.
+    (command := tmp_path / "env/bin/snakemake").write_text('#!/bin/sh\nexec python -m snakemake "$@"\n')
+    command.chmod(0o755)
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, **QUIET)
@@ -139,12 +142,12 @@ def test_installed_outside_the_checkout(smoke, tmp_path, source):
     shutil.copy(smoke.folder / "params.yaml", user.folder)
     shutil.copytree(smoke.folder / "data" / "store", user.folder / "data" / "store")
     as_default(user)
-    user.run("python", "-m", "snakemake")
+    user.run("snakemake")
     user.run("dvc", "repro")
     assert user.tables("default") == smoke.tables()
     shutil.copytree(ROOT / "examples" / "point_mass", user.folder, dirs_exist_ok=True)
     user.change("seeds: [0, 1, 2]", "seeds: [0]\nobserver: null\nguarded: null\nbisection: {search_seeds: 1}")
-    user.run("python", "-m", "snakemake", "tables")
+    user.run("snakemake", "tables")
     assert any("goal,pond" in path.read_text() for path in user.folder.glob("data/*/results/editing/tables/*/*.csv"))
 
 
