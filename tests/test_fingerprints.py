@@ -22,6 +22,7 @@ from stable_baselines3 import PPO
 
 from intentlab.bodies.registry import as_body
 from intentlab.plugins import hash_plugin
+from intentlab.user_code import is_users
 
 
 class Disc(torch.nn.Module):
@@ -81,6 +82,11 @@ HOLDERS = {
 def test_two_swapped_numbers_change_a_hash_wherever_they_are_held(kind):
     first, again, swapped = (hash_plugin(HOLDERS[kind](*numbers)) for numbers in ((1.0, 2.0), (1.0, 2.0), (2.0, 1.0)))
     assert first == again != swapped
+
+
+def test_a_package_is_not_the_users_wherever_it_is_installed():
+    places = ("/home/a/.local/lib/python3.11/site-packages", "/usr/lib/python3/dist-packages", "/home/a/study")
+    assert [is_users(f"{place}/torch/__init__.py") for place in places] == [False, False, True]
 
 
 def hashes():

@@ -21,6 +21,8 @@ _LIBRARIES = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "plat
 
 def is_users(filename: str) -> bool:
     """Whether a source file belongs to neither Python, an installed package nor intentlab."""
+    if "/site-packages/" in filename or "/dist-packages/" in filename:  # also the system's, and `pip --user`'s
+        return False
     return not filename.startswith((*(f"{folder}/" for folder in _LIBRARIES), "<frozen"))
 
 
