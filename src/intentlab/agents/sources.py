@@ -18,8 +18,9 @@ from intentlab.agents.protocol import Agent
 from intentlab.bodies.batched import BatchedBody
 from intentlab.bodies.humanoid.body import Humanoid, installed_xml
 from intentlab.bodies.registry import BODIES, as_body, batched_body
+from intentlab.bodies.suite_body import SuiteBody
+from intentlab.bodies.suite_models import model_path
 from intentlab.bodies.walker.body import Walker
-from intentlab.bodies.xml import MujocoBody
 from intentlab.errors import InputError
 from intentlab.settings.editing import AgentSettings
 from intentlab.tasks.names import Tasks
@@ -102,8 +103,10 @@ class PretrainedSource(Source):
         return pretrained.PretrainedAgent(self.folder, self.settings.name, self._body)
 
     def hashes(self) -> dict[str, str]:
-        own_body = {"body": self._body.identity} if isinstance(self._body, MujocoBody) else {}
-        return _hashes([self.folder / name for name in pretrained.FILES]) | own_body
+        own = [self.folder / name for name in pretrained.FILES]
+        if isinstance(self._body, Walker | SuiteBody):
+            return _hashes([*own, Path(model_path(self._body.name))])
+        return _hashes(own) | {"body": self._body.identity}
 
     def tasks(self) -> Tasks:
         return self._body.named_tasks.also_of(self.settings.name)
