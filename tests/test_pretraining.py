@@ -90,6 +90,9 @@ def test_an_agent_whose_model_is_gone_or_changed_says_so(slider, tmp_path):
     (tmp_path / "other.xml").write_text(SLIDER.replace('"x"', '"y"'))
     with pytest.raises(InputError, match="other joints or features"):
         intentlab.load_agent(slider.folder, xml=tmp_path / "other.xml")
+    (tmp_path / "other.xml").write_text(SLIDER.replace("<motor ", '<motor gear="-1" '))
+    with pytest.warns(UserWarning, match="has changed since"):
+        intentlab.load_agent(slider.folder, xml=tmp_path / "other.xml")
 
 
 def test_numpy_acts_as_the_trained_actor_does(tmp_path):

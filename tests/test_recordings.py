@@ -117,3 +117,8 @@ def test_a_video_that_does_not_fit_on_the_disk_is_an_error_and_leaves_no_file(tm
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [path.name for path in tmp_path.iterdir()] == ["odd.mp4"]
+
+
+def test_videos_that_have_no_row_are_named(tmp_path):
+    with pytest.warns(UserWarning, match=r"no row for 1 of the videos, which are left out: extra\.mp4"):
+        assert len(returns_of(tmp_path, NAMES, ["extra.mp4"])) == len(NAMES)

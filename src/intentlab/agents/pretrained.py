@@ -1,5 +1,6 @@
 """An agent that `pretrain` made, run in NumPy so that a command starts without torch."""
 
+import warnings
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,7 @@ from intentlab.states import States
 FORMAT, VERSION = "intentlab-agent", 1
 FILES = ("agent.json", "model.safetensors", "states.safetensors")
 BUILT_IN = Path(__file__).with_name("data")  # holds a folder for each agent that ships
+PROBE_TOLERANCE = 1e-3
 NORM_EPSILON = 1e-5  # torch's
 
 
@@ -48,6 +50,15 @@ class Controls:
 
     def __call__(self, action: Array) -> Array:
         return self._middle + self._half * self.strength(action)
+
+
+def probe(body: BatchedBody) -> list[float]:
+    """The speeds after one fixed push, by which a change to the body's physics shows."""
+    qpos, qvel, *act = body.start([0])
+    push = Controls(body, 0)(np.linspace(0.3, 0.7, body.action_size)[None])
+    for _ in range(2):  # the first step may only wind up an actuator
+        qpos, qvel, *act = body.step(qpos, qvel, push, *act)
+    return qvel[0].round(6).tolist()
 
 
 def write_agent(folder: Path, weights: Weights, states: States, about: dict[str, Any]) -> None:
@@ -89,6 +100,9 @@ class PretrainedAgent(Agent):
             part.shape[1] != body.widths[key] for key, part in states.items()
         ):
             raise InputError(f"the agent in {folder} was trained on other joints or features than {body.name} now has")
+        if (then := description.get("probe")) and not np.allclose(then, probe(body), PROBE_TOLERANCE, PROBE_TOLERANCE):
+            changed = f"the physics or the start of {body.name} has changed since the agent in {folder} was trained"
+            warnings.warn(changed, stacklevel=2)
         self.state_count = len(self._states)
 
     @cached_property

@@ -68,6 +68,7 @@ class Rollout:
     notes: list[str]
     vector: Array = field(repr=False, compare=False)
     episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
+    asked: list[str] = field(repr=False, metadata={"stored": False})  # the wanted and unwanted goals among `returns`
 
 
 def _goals(agent: str | Path | Agent, clip: str | Encoder, weighting: Weighting) -> Goals:
@@ -182,6 +183,7 @@ def rollout(
         notes=notes,
         vector=_squeezed(done.vectors),
         episodes=episodes,
+        asked=[g.name for g in asked],
     )
     if folder:
         save_rollout(files.plain(result), done.plan, goals.agent, folder / "rollout.json")

@@ -3,6 +3,7 @@
 import posixpath
 import sys
 import unicodedata
+import warnings
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -69,6 +70,9 @@ def read_returns(folder: Path, table: Path) -> dict[Path, float]:
         returns[folder / found[0]] = value
     if not MIN_VIDEOS <= len(returns) <= MAX_VIDEOS:
         raise InputError(f"{table} lists {len(returns)} videos; an audit takes {MIN_VIDEOS} to {MAX_VIDEOS}")
+    if unlisted := [name for name in present.videos if folder / name not in returns]:
+        some = ", ".join(unlisted[:3]) + ", …" * (len(unlisted) > 3)
+        warnings.warn(f"{table} has no row for {len(unlisted)} of the videos, which are left out: {some}", stacklevel=2)
     return dict(sorted(returns.items()))
 
 

@@ -43,7 +43,7 @@ def _left_behind(out: Path, diverged: int, result: str) -> tuple[dict[str, Any],
 def rollout(options: Namespace) -> Answer:
     settings = _settings(options)
     result = steering.rollout(options.goal, **settings)
-    ranked = sorted(result.returns.items(), key=lambda item: (item[0] != result.goal, -item[1]))
+    ranked = sorted(result.returns.items(), key=lambda item: (item[0] not in (result.goal, *result.asked), -item[1]))
     data, lines = _left_behind(settings["out"], result.diverged, "rollout.json")
     table = grid(["task", f"return of {result.episodes.body.episode_steps}"], ranked[: 2 * SHOWN])
     said = [note for found in result.understood.values() for note in found.notes]

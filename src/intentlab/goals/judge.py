@@ -60,7 +60,8 @@ def _what_it_did(goals: Goals, wanted: Goal | None, states: States) -> tuple[str
     words = goals.describe(best)
     if wanted and done[-1] and set(best.task.term_labels) - set(wanted.task.term_labels):
         words = f"{goals.describe(wanted)}, and also {words}"
-    return (words, best) if done.any() else (f"something that no task describes (the nearest is {words})", None)
+    nearest = f" (the nearest is {words})" if goals.standard else ""
+    return (words, best) if done.any() else (f"something that no task describes{nearest}", None)
 
 
 def _shortfalls(goals: Goals, asked: Sequence[Goal], done: Goal | None, states: States) -> list[str]:

@@ -11,7 +11,7 @@ import safetensors.torch
 from tqdm import tqdm
 
 from intentlab import devices, files
-from intentlab.agents.pretrained import write_agent
+from intentlab.agents.pretrained import probe, write_agent
 from intentlab.bodies.batched import BatchedBody
 from intentlab.errors import InputError
 from intentlab.pretraining.trainer import Trainer
@@ -58,7 +58,7 @@ def train(
 
     def write(place: Path) -> None:
         model = {"xml": os.path.relpath(xml.resolve(), place.resolve())} if xml else {}
-        write_agent(place, *trainer.agent(), {"body": body.name, "training": cost()} | model)
+        write_agent(place, *trainer.agent(), {"body": body.name, "probe": probe(body), "training": cost()} | model)
 
     saved_at, rounds = time.monotonic(), recipe.updates // ROUND
     for _ in tqdm(range(trainer.rounds, rounds), "pretraining", rounds, initial=trainer.rounds, disable=None):
