@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from intentlab import files
+from intentlab.agents.pretrained import BUILT_IN
 from intentlab.agents.protocol import Agent, Inference, on_sphere
 from intentlab.arrays import Array
 from intentlab.bodies.walker.body import SUMMARY, Walker
@@ -61,7 +62,7 @@ class ForwardBackwardWalker(Agent):
 
     @property
     def label(self) -> str:
-        return f"the walker agent {Path(self.name).name}"
+        return "the built-in walker" if self.folder.parent == BUILT_IN else f"the walker agent {Path(self.name).name}"
 
     def act(self, observations: Array, z: Array) -> Array:
         # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.

@@ -53,6 +53,7 @@ class Rollout:
         steps: The mean length of an episode.
         notes: For a replay, how the environment differs from the one that the file was made on.
         vector: The task vector, of shape (z,), or (stages, z) for a sequence.
+        asked: The names in `returns` of the goals that were wanted, avoided or given to score.
     """
 
     goal: str
@@ -68,7 +69,7 @@ class Rollout:
     notes: list[str]
     vector: Array = field(repr=False, compare=False)
     episodes: Episodes = field(repr=False, compare=False, metadata={"stored": False})
-    asked: list[str] = field(repr=False, metadata={"stored": False})  # the wanted and unwanted goals among `returns`
+    asked: list[str] = field(repr=False, metadata={"stored": False})
 
 
 def _goals(agent: str | Path | Agent, clip: str | Encoder, weighting: Weighting) -> Goals:
