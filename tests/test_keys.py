@@ -110,7 +110,7 @@ def test_one_more_seed_adds_only_that_seeds_jobs(new_jobs):
     assert {last for _, rule, *_, last in added if rule != "study_section"} == {"seed-7"}
     added = new_jobs("evaluation:\n  seeds: [0, ", "evaluation:\n  seeds: [7, 0, ")
     searches = [job for job in added if job[0] == "editing" and job[1] not in ("tables", "edit_section")]
-    assert Counter(job[1] for job in searches) == {"bisect": 4, "evaluate": 4, "survey": 1}
+    assert Counter(job[1] for job in searches) == {"bisect": 4, "evaluate": 2, "survey": 1}  # 117 and 40 pairs, by 32
     assert all("seed-7" in job for job in searches)
 
 
