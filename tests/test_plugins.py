@@ -77,7 +77,8 @@ def test_commands_honour_a_plugins_body_agent_and_tasks(cli, plugin):
     assert listed["descriptions"] == {"left": "go left"}
     result = cli("rollout", "near*far", "--agent", "liner", "--plugin", plugin)
     assert result["returns"]["near*far"] > 30 and result["returns"]["left"] == 0 and result["video"] is None
-    assert "registered for 'liner', not for 'walker'" in cli("rollout", "near", "--plugin", plugin, status=2)
+    refusal = cli("rollout", "near", "--plugin", plugin, status=2)
+    assert "'liner'" in refusal and refusal.endswith("not for 'walker'")
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,30 @@ def test_returns_on_unseen_seeds(name, needed):
     assert own_return(name) >= needed
 
 
-def test_fourteen_behaviours():
-    assert sum(own_return(name) >= 150 for name in intentlab.load_body().tasks) >= 14
+def own_returns(agent, names):
+    agent = intentlab.load_agent(agent)
+    tasks, embedder = [agent.tasks.parse(name) for name in names], Embedder(agent)
+    return roll(agent, embedder.embed(embedder.rewards(tasks)), UNSEEN[:1] * len(tasks)).returns(tasks).diagonal()
+
+
+@pytest.mark.parametrize("agent", ["walker", "walker-v2"])
+def test_twenty_behaviours(agent):
+    assert (own_returns(agent, intentlab.load_body().tasks) >= 150).sum() >= 20
+
+
+def test_the_second_walker_does_the_split():
+    assert intentlab.rollout("split-1", agent="walker-v2", seeds=UNSEEN).returns["split-1"] >= 240
+
+
+def test_the_cheetah_walks_and_runs_each_way():
+    assert (own_returns("cheetah", ["walk", "walk_backward", "run", "run_backward"]) > [900, 900, 200, 200]).all()
+
+
+def test_a_saved_rollout_finds_its_agent_by_hash_and_means_nothing_to_another(tmp_path):
+    made = intentlab.rollout("kneel", agent="walker-v2", seeds=[0], out=tmp_path, video=False)
+    assert intentlab.rollout(tmp_path / "rollout.json", seeds=[0]).returns == made.returns
+    with pytest.raises(intentlab.InputError, match="made for the agent walker-v2"):
+        intentlab.rollout(tmp_path / "rollout.json", agent="walker-v1")
 
 
 def test_standing_is_not_walking_sitting_or_lying():

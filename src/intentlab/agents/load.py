@@ -17,7 +17,8 @@ from intentlab.plugins import Registry
 from intentlab.settings.editing import AgentSettings, Start
 from intentlab.tasks.names import Tasks
 
-SHIPPED = {"walker": "walker-v1", "walker-v1": "walker-v1"}
+# The folder of each built-in agent.
+SHIPPED = {"walker": "walker-v1"} | {name: name for name in ("walker-v1", "walker-v2", "cheetah")}
 
 # From an agent's name to the function that makes its source from its settings.
 AGENTS: Registry[Callable[[AgentSettings], Source]] = Registry(

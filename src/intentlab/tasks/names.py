@@ -116,8 +116,8 @@ class Tasks:
         if task := self.built_in(name):
             return task
         choices = [*self.own, *(family.form for family in self.families if family.form == family.pattern)]
-        if others := [owner for owner, registry in REGISTERED.items() if name in registry]:
-            raise InputError(f"the task {name!r} is registered for {others[0]!r}, not for {self.owners[-1]!r}")
+        if owners := " and ".join(repr(owner) for owner, registry in REGISTERED.items() if name in registry):
+            raise InputError(f"the task {name!r} is registered for {owners}, not for {self.owners[-1]!r}")
         if not (choices := [*choices, *self.registered]):
             raise InputError(f"{self.owners[-1]} has no named tasks, so no {name!r}; add it with register_task")
         raise unknown(f"{self.owners[0]} task", name, dict.fromkeys(choices))
