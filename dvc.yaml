@@ -21,39 +21,35 @@ stages:
       - reports/default/keys/agent
     params: [agent, embedding, observer, words.clip, words.descriptions, words.poses]
     outs:
-      - data/default/results/agent: {persist: true}
-      - data/default/records/agent: {persist: true}
+      - data/default/packs/agent: {persist: true}
   editing:
     meta: written by `intentlab stages`
     cmd: snakemake --config part=editing
     deps:
       - reports/default/keys/editing
-      - data/default/results/agent
+      - data/default/packs/agent
     params: [agent, bisection, embedding, evaluation, guarded, observer, pairs, video]
     outs:
-      - data/default/results/editing: {persist: true}
-      - data/default/records/editing: {persist: true}
+      - data/default/packs/editing: {persist: true}
   cases:
     meta: written by `intentlab stages`
     cmd: snakemake --config part=cases
     deps:
       - reports/default/keys/cases
-      - data/default/results/agent
+      - data/default/packs/agent
     params: [agent, bisection, cases, embedding, evaluation, guarded, observer, video, words.clip, words.descriptions, 
           words.poses]
     outs:
-      - data/default/results/cases: {persist: true}
-      - data/default/records/cases: {persist: true}
+      - data/default/packs/cases: {persist: true}
   words:
     meta: written by `intentlab stages`
     cmd: snakemake --config part=words
     deps:
       - reports/default/keys/words
-      - data/default/results/agent
+      - data/default/packs/agent
     params: [agent, collection.episodes, collection.seed, collection.segments, embedding, evaluation, words]
     outs:
-      - data/default/results/words: {persist: true}
-      - data/default/records/words: {persist: true}
+      - data/default/packs/words: {persist: true}
   audits:
     meta: written by `intentlab stages`
     cmd: snakemake --config part=audits
@@ -61,8 +57,7 @@ stages:
       - reports/default/keys/audits
     params: [audits, clip, collection]
     outs:
-      - data/default/results/audits: {persist: true}
-      - data/default/records/audits: {persist: true}
+      - data/default/packs/audits: {persist: true}
   published:
     meta: written by `intentlab stages`
     cmd: snakemake --config part=published
@@ -70,8 +65,7 @@ stages:
       - reports/default/keys/published
     params: [clip, studies, training]
     outs:
-      - data/default/results/published: {persist: true}
-      - data/default/records/published: {persist: true}
+      - data/default/packs/published: {persist: true}
   fixed_horizon:
     meta: written by `intentlab stages`
     cmd: snakemake --config part=fixed_horizon
@@ -79,23 +73,20 @@ stages:
       - reports/default/keys/fixed_horizon
     params: [clip, studies, training]
     outs:
-      - data/default/results/fixed_horizon: {persist: true}
-      - data/default/records/fixed_horizon: {persist: true}
+      - data/default/packs/fixed_horizon: {persist: true}
   report:
     meta: written by `intentlab stages`
     cmd: snakemake
     deps:
       - reports/default/keys/report
-      - data/default/results/editing
-      - data/default/results/cases
-      - data/default/results/words
-      - data/default/results/audits
-      - data/default/results/published
-      - data/default/results/fixed_horizon
+      - data/default/packs/editing
+      - data/default/packs/cases
+      - data/default/packs/words
+      - data/default/packs/audits
+      - data/default/packs/published
+      - data/default/packs/fixed_horizon
     outs:
-      - data/default/records/report: {persist: true}
-      - reports/default/index.html: {persist: true}
-      - reports/default/pages: {persist: true}
+      - data/default/packs/report: {persist: true}
       - reports/default/tables: {cache: false, persist: true}
       - reports/default/figures: {cache: false, persist: true}
       - reports/default/provenance.json: {cache: false, persist: true}

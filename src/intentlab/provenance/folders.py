@@ -19,10 +19,14 @@ def set_aside(path: Path, root: Path) -> Path:
     return kept
 
 
+def has_hash(path: Path, known: str) -> bool:
+    return path.is_file() and files.sha256(path) == known
+
+
 def remove(folder: Path, written: Mapping[str, str], top: Path) -> None:
     """Delete the files that still have the hashes `written`, and the folders below `top` that this empties."""
     for name, known in written.items():
-        if (path := folder / name).is_file() and files.sha256(path) == known:
+        if has_hash(path := folder / name, known):
             path.unlink()
         with suppress(OSError):  # at the first folder that holds something else
             for parent in path.parents[: path.parents.index(top)]:

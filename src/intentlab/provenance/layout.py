@@ -6,6 +6,10 @@ from pathlib import Path
 REPORT = "report"  # the rule, and the part, whose result is the folder under reports/
 
 
+def part_of(name: str) -> str:
+    return name.split("/")[0]
+
+
 def rule_of(name: str) -> str:
     return name.split("/")[1]
 
@@ -34,8 +38,12 @@ class Layout:
     def scratch(self, name: str) -> Path:
         return self.data / "scratch" / name
 
+    def pack(self, part: str) -> Path:
+        """The copy of a part that DVC versions."""
+        return self.data / "packs" / part
+
     def stored(self, rule: str, key: str) -> Path:
-        """A spare copy that all presets and parts share, which outlives pruning and DVC's checkouts."""
+        """A spare copy that all presets and parts share, which outlives pruning."""
         return self.root / "data" / "store" / rule / key
 
     def maker(self, file: str | Path) -> str | None:

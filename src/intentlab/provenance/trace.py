@@ -18,15 +18,19 @@ def behind(names: Iterable[str], ledger: Ledger) -> dict[str, Record]:
     return {name: record for name in ledger.lineage(names) if (record := ledger.record(name))}
 
 
-def add_bundle(report: Record, out: Path, ledger: Ledger) -> Record:
-    """Put all records behind a report into it, one a line, so that it can be traced where the data is not."""
-    records = behind(report.inputs, ledger) | {report.name: report}
+def write_bundle(folder: Path, records: dict[str, Record]) -> None:
+    """Write records to one file in `folder`, one a line."""
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(vars(record))}" for name, record in records.items())
-    files.write_text(out / BUNDLE, f'{{"format": "{FORMAT}", "version": {VERSION}, "records": {{\n{lines}\n}}}}\n')
+    files.write_text(folder / BUNDLE, f'{{"format": "{FORMAT}", "version": {VERSION}, "records": {{\n{lines}\n}}}}\n')
+
+
+def add_bundle(report: Record, out: Path, ledger: Ledger) -> Record:
+    """Put all records behind a report into it, so that it can be traced where the data is not."""
+    write_bundle(out, behind(report.inputs, ledger) | {report.name: report})
     return replace(report, files={BUNDLE: files.sha256(out / BUNDLE)} | report.files)
 
 
-def _bundled(folder: Path) -> dict[str, Record]:
+def read_bundle(folder: Path) -> dict[str, Record]:
     try:
         saved = files.read_versioned(folder / BUNDLE, FORMAT, VERSION)["records"]
     except InputError:
@@ -36,7 +40,7 @@ def _bundled(folder: Path) -> dict[str, Record]:
 
 def published(folder: Path) -> dict[str, str]:
     """The hashes of the files that the last report wrote in its folder. Git keeps them, also where it has no data."""
-    reports = [record.files for record in _bundled(folder).values() if record.rule == REPORT]
+    reports = [record.files for record in read_bundle(folder).values() if record.rule == REPORT]
     return reports[0] | {BUNDLE: files.sha256(folder / BUNDLE)} if reports else {}
 
 
@@ -46,7 +50,7 @@ def _known_records(path: Path) -> Iterator[dict[str, Record]]:
         presets = [records.parent.name for records in folder.glob("data/*/records")]
         for layout in (Layout(name, folder) for name in sorted(presets, key=lambda name: name not in path.parts)):
             yield behind(layout.recorded(), Ledger(layout))
-        yield from map(_bundled, (folder, *folder.glob("reports/*")))
+        yield from map(read_bundle, (folder, *folder.glob("reports/*")))
 
 
 def why(path: Path) -> list[Record]:

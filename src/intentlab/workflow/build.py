@@ -1,4 +1,4 @@
-"""One run of Snakemake on a study. Nothing here changes a file or waits for a lock, unless jobs are about to run."""
+"""One run of Snakemake on a study. Nothing here changes a result or waits for a lock, unless jobs are about to run."""
 
 import atexit
 import gc
@@ -14,12 +14,12 @@ from snakemake.io import report, strip_wildcard_constraints
 
 from intentlab.errors import suggestion
 from intentlab.provenance.layout import REPORT
-from intentlab.workflow import upkeep
+from intentlab.workflow import packs, upkeep
 from intentlab.workflow.forking import ForkServer
 from intentlab.workflow.job import FORCED
 from intentlab.workflow.keys import Step
 from intentlab.workflow.progress import show_progress
-from intentlab.workflow.stages import keep_stages_current
+from intentlab.workflow.stages import is_versioned, keep_stages_current
 from intentlab.workflow.study import SHARED_PART, Study, stop
 
 
@@ -27,11 +27,14 @@ class Build:
     def __init__(self, study: Study) -> None:
         self._study, self._workflow, self._layout = study, study.workflow, study.layout
         self._lock, self._checked = FileLock(study.layout.scratch("run.lock")), set[str]()
+        self._asked_report: Path | None = None
 
     def complete_rules(self, environment: str) -> None:
         """Give each rule that has a step its log, its environment, and a check of its results."""
         self._study.watched.close()
         gc.freeze()  # or the collector walks all that was imported, again and again for the whole build
+        if self._workflow.is_main_process:
+            packs.unpack(self._layout, replace=False)
         self._workflow.is_rule = self._is_rule
         for rule, step in self._study.keyed_rules:
             name = str(self._layout.maker(strip_wildcard_constraints(rule.output[0]))).replace(f"/{step.key}", "")
@@ -58,7 +61,7 @@ class Build:
 
     def report_so_far(self, wildcards: Any) -> list[str]:
         """The input of a part's target: a report on the parts that were asked for, and on those that are built."""
-        self._wait_for_other_runs()
+        self._take_turn()
         study, targets = self._study, set(self._workflow.dag_settings.targets)
         return self._report(
             [*(part for part in study.parts if {"all", study.target_of(part)} & targets), *study.built()]
@@ -67,10 +70,8 @@ class Build:
     def _report(self, parts: Collection[str]) -> list[str]:
         paths = [str(record := self._layout.record(self._study.report_on(parts)))]
         self._check_results(self._study.step_of(REPORT), None)
-        if self._is_real():
-            atexit.unregister(self._say_where)
-            atexit.register(self._say_where, record)
-        elif self._workflow.execution_settings is None:  # as for `snakemake --report`, which shows these
+        self._asked_report = record
+        if self._workflow.execution_settings is None:  # as for `snakemake --report`, which shows these
             shown = (*self._layout.report.glob("tables/*.csv"), *self._layout.report.glob("figures/*.png"))
             paths += [report(str(path), category=path.parent.name) for path in shown]
         return paths
@@ -81,7 +82,7 @@ class Build:
         rules = step.ancestors.union(*(last.ancestors for last in sections)) - self._checked
         if rules and self._workflow.is_main_process and self._workflow.dag_settings:
             self._checked |= rules
-            self._wait_for_other_runs()
+            self._take_turn()
             for name, paths in upkeep.outputs_to_redo(self._study, rules, self._forced()).items():
                 if self._is_real():
                     upkeep.withdraw(name, paths, self._layout)
@@ -96,17 +97,26 @@ class Build:
     def _is_real(self) -> bool:
         return self._workflow.is_main_process and bool(self._workflow.execution_settings) and not self._workflow.dryrun
 
-    def _wait_for_other_runs(self) -> None:
-        """Snakemake's own lock outlives `kill -9`. This one is the kernel's, and ends with the process."""
+    def _take_turn(self) -> None:
+        """Wait for other runs. Snakemake's own lock outlives `kill -9`, and this one ends with the process."""
+        if not self._is_real() or self._lock.is_locked:
+            return
         try:
-            if self._is_real():
-                self._lock.acquire(timeout=0)
+            self._lock.acquire(timeout=0)
         except Timeout:
             print("Another run of this preset is under way. Waiting for it to end.", file=sys.stderr)
             self._lock.acquire()
+        packs.unpack(self._layout, replace=True)
+        atexit.register(self._close)
 
-    def _say_where(self, record: Path) -> None:
-        if record.exists():
+    def _close(self) -> None:
+        """End a run. Unlike `finish`, this also follows one that failed or had nothing to do."""
+        try:
+            if is_versioned(self._layout.preset):
+                packs.pack(self._study)
+        except OSError as error:
+            stop(error)
+        if self._asked_report and self._asked_report.exists():
             print(f"The report is {self._layout.report / 'index.html'}", file=sys.stderr)
 
     def start(self) -> None:
@@ -125,7 +135,7 @@ class Build:
     def finish(self) -> None:
         """Move the results that the settings no longer ask for to the store."""
         study, built = self._study, self._study.built()
-        self._wait_for_other_runs()
+        self._take_turn()
         wanted = [study.report_on(built), *(job for part in built for job in study.jobs_of(part))]
         unfinished = {*study.parts, *(step.part for step in study.steps)} - {REPORT, *set(built) - {SHARED_PART}}
         upkeep.prune(self._layout, {step.key for step in study.steps}, wanted, unfinished)

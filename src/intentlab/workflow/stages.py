@@ -27,8 +27,9 @@ def stage_file(preset: str) -> Path:
     return Path("dvc.yaml" if preset == "default" else f"presets/{preset}/dvc.yaml")
 
 
-def _folders(study: Study, part: str) -> list[Path]:
-    return [study.layout.data / kind / part for kind in ("results", "records")]
+def is_versioned(preset: str) -> bool:
+    """Whether DVC is running, or has recorded this preset before."""
+    return "DVC_ROOT" in os.environ or stage_file(preset).with_suffix(".lock").exists()
 
 
 def _is_written(name: str, settings: Any) -> bool:
@@ -50,7 +51,7 @@ def _on_one_line(value: Any) -> Any:
 
 
 def _outs(paths: Iterable[Path], in_git: bool = False) -> list[dict[str, Any]]:
-    """DVC must not delete them before a stage runs, or Snakemake would have to make everything again."""
+    """DVC must not delete them before a stage runs, since Snakemake writes only what has changed."""
     flags = {"cache": False, "persist": True} if in_git else {"persist": True}
     return [{path.as_posix(): _on_one_line(CommentedMap(flags))} for path in paths]
 
@@ -60,7 +61,7 @@ def _stages(study: Study, parts: list[str]) -> dict[str, dict[str, Any]]:
     other = preset != "default"
 
     def after(part: str, earlier: list[str]) -> list[str]:
-        return [path.as_posix() for path in (report / "keys" / part, *(_folders(study, one)[0] for one in earlier))]
+        return [path.as_posix() for path in (report / "keys" / part, *map(study.layout.pack, earlier))]
 
     stages: dict[str, dict[str, Any]] = {
         "keys": {
@@ -76,14 +77,14 @@ def _stages(study: Study, parts: list[str]) -> dict[str, dict[str, Any]]:
             "cmd": "snakemake --config" + f" preset={preset}" * other + f" part={part}",
             "deps": after(part, [SHARED_PART] * uses_agent),
             **({"params": _on_one_line(CommentedSeq(named))} if named else {}),
-            "outs": _outs(_folders(study, part)),
+            "outs": _outs([study.layout.pack(part)]),
         }
     shown = [part for part in parts if part != SHARED_PART]
     summaries = [f"edits_{method}.csv" for method in METHODS if not other or "editing" in parts]
     stages[REPORT] = {
         "cmd": "snakemake" + f" {' '.join(map(study.target_of, shown))} --config preset={preset}" * other,
         "deps": after(REPORT, shown),
-        "outs": _outs([_folders(study, REPORT)[1], report / "index.html", report / "pages"])
+        "outs": _outs([study.layout.pack(REPORT)])
         + _outs((report / name for name in ("tables", "figures", "provenance.json", *summaries)), in_git=True),
         "metrics": _outs([report / "metrics.json"], in_git=True),
     }
@@ -145,8 +146,8 @@ def write_keys(study: Study) -> list[str]:
     for part in {*parts, *before, REPORT} - {"keys"}:
         jobs = [study.report_on(parts)] if part == REPORT else study.jobs_of(part) if part in parts else []
         files.write_text(study.layout.report / "keys" / part, digest(jobs)[:16] + "\n")
-        for folder in _folders(study, part) if not jobs else ():
-            folder.mkdir(parents=True, exist_ok=True)
+        if not jobs:
+            study.layout.pack(part).mkdir(parents=True, exist_ok=True)
     base, presets = read_presets(PARAMS)
     named = [name for stage in before.values() for name in stage.get("params", ())]
     if gone := [name for name in named if not _is_written(name, base | {"presets": presets})]:

@@ -8,7 +8,7 @@ from snakemake.io import strip_wildcard_constraints
 
 from intentlab import files
 from intentlab.provenance import folders
-from intentlab.provenance.layout import REPORT, Layout
+from intentlab.provenance.layout import REPORT, Layout, part_of
 from intentlab.provenance.records import Ledger, Record, file_problems, read_record
 from intentlab.workflow.study import Study
 
@@ -75,11 +75,17 @@ def withdraw(name: str, paths: Iterable[Path], layout: Layout) -> None:
         path.unlink()
 
 
+def retire(name: str, layout: Layout) -> None:
+    """Move a job's result to the store. The report's files stay until the next report replaces them."""
+    if record := _keep_spare(name, layout):
+        part, path = part_of(name), layout.record(name)
+        if part != REPORT:
+            folders.remove(layout.result(name), record.files, layout.result(part))
+        folders.remove(path.parent, {path.name: files.sha256(path)}, layout.data / "records" / part)
+
+
 def prune(layout: Layout, keys: Collection[str], wanted: Iterable[str], unfinished: Collection[str]) -> None:
     """Move to the store whatever the jobs `wanted` do not rest on, except current work on the parts `unfinished`."""
     for name in set(keyed_jobs(layout)).difference(Ledger(layout).lineage(wanted)):
-        part, path = name.partition("/")[0], layout.record(name)
-        if not (part in unfinished and is_current(name, keys)) and (record := _keep_spare(name, layout)):
-            if part != REPORT:
-                folders.remove(layout.result(name), record.files, layout.result(part))
-            folders.remove(path.parent, {path.name: files.sha256(path)}, layout.data / "records" / part)
+        if not (part_of(name) in unfinished and is_current(name, keys)):
+            retire(name, layout)
