@@ -32,13 +32,16 @@ def test_a_clone_pulls_everything_and_an_experiment_reruns_just_what_it_needs_an
     for path in (*mine, table, report / "index.html"):
         path.write_text("mine")
     clone.run("dvc", "exp", "run")
-    assert clone.rules_run_since(built, "default") == {"film", "tables", "edit_section", "report"}
+    assert clone.rules_run_since(built, "default") == {"film", "edit_section", "report"}
     assert not due(clone) and clone.verify()["ok"] and not clone.run("git", "diff", "--name-only", "dvc.yaml")
     kept = {path.name: path.read_text() for path in clone.folder.glob("data/replaced/**/*.*")}
     assert kept == {"returns.csv": "mine", "index.html": "mine"} and table.read_text() == sound
 
     clone.run("bash", "-ec", "git checkout HEAD -- .; dvc checkout --force; rm -r data/store")
-    assert IDLE in clone.run("snakemake") and clone.finished("default") == built and clone.verify()["ok"]
+    (film / "0.mp4").write_text("mine")
+    clone.run("dvc", "repro", "keys")
+    assert clone.finished("default") == built and due(clone) == {"editing", "report"}
+    assert [problem["path"].rpartition("/")[2] for problem in clone.verify(status=1)["problems"]] == ["0.mp4"]
     assert (report / "index.html").read_text() == page and all(path.read_text() == "mine" for path in mine)
 
 

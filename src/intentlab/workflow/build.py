@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from snakemake.io import report, strip_wildcard_constraints
 
 from intentlab.errors import suggestion
@@ -26,7 +26,8 @@ from intentlab.workflow.study import SHARED_PART, Study, stop
 class Build:
     def __init__(self, study: Study) -> None:
         self._study, self._workflow, self._layout = study, study.workflow, study.layout
-        self._lock, self._checked = FileLock(study.layout.scratch("run.lock")), set[str]()
+        self._checked: set[str] = set()
+        self._lock: FileLock | None = None
         self._asked_report: Path | None = None
 
     def complete_rules(self, environment: str) -> None:
@@ -98,16 +99,10 @@ class Build:
         return self._workflow.is_main_process and bool(self._workflow.execution_settings) and not self._workflow.dryrun
 
     def _take_turn(self) -> None:
-        """Wait for other runs. Snakemake's own lock outlives `kill -9`, and this one ends with the process."""
-        if not self._is_real() or self._lock.is_locked:
-            return
-        try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            print("Another run of this preset is under way. Waiting for it to end.", file=sys.stderr)
-            self._lock.acquire()
-        packs.unpack(self._layout, replace=True)
-        atexit.register(self._close)
+        if self._is_real() and not self._lock:
+            self._lock = upkeep.wait_for_other_runs(self._layout)
+            packs.unpack(self._layout, replace=True)
+            atexit.register(self._close)
 
     def _close(self) -> None:
         """End a run. Unlike `finish`, this also follows one that failed or had nothing to do."""

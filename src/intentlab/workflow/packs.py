@@ -71,4 +71,15 @@ def unpack(layout: Layout, replace: bool) -> None:
             for file, known in record.files.items():
                 if not (path := layout.result(name) / file).exists() and (layout.pack(part) / known).exists():
                     files.write_bytes(path, (layout.pack(part) / known).read_bytes())
+            upkeep.keep_spare(name, layout)
         _note_seen(part, layout)
+
+
+def mark_damaged(layout: Layout) -> None:
+    """Have DVC rerun the stage of each part whose folders are damaged. It sees only the pack, which loses its list."""
+    with upkeep.wait_for_other_runs(layout):
+        unpack(layout, replace=True)
+        ledger = Ledger(layout)
+        for bundle in layout.data.glob(f"packs/*/{BUNDLE}"):
+            if any(map(ledger.problems, read_bundle(bundle.parent))):
+                bundle.unlink()

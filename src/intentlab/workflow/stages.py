@@ -17,6 +17,7 @@ from intentlab.provenance.layout import REPORT
 from intentlab.provenance.records import digest
 from intentlab.settings.editing import METHODS
 from intentlab.settings.params import read_presets
+from intentlab.workflow import packs
 from intentlab.workflow.study import PARAMS, SHARED_PART, Study, one_message
 
 OURS = "written by `intentlab stages`"  # the `meta` of our stages. Any others in the file are the user's.
@@ -143,6 +144,8 @@ def write_keys(study: Study) -> list[str]:
     A `dvc repro` that called this goes on with the stages that it read before, so those must still be able to run.
     """
     parts, before = write_stages(study)
+    if "DVC_ROOT" in os.environ:
+        packs.mark_damaged(study.layout)
     for part in {*parts, *before, REPORT} - {"keys"}:
         jobs = [study.report_on(parts)] if part == REPORT else study.jobs_of(part) if part in parts else []
         files.write_text(study.layout.report / "keys" / part, digest(jobs)[:16] + "\n")

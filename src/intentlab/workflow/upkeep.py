@@ -1,9 +1,11 @@
 """Finding damaged results, and clearing away those that are no longer wanted."""
 
 import re
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from snakemake.io import strip_wildcard_constraints
 
 from intentlab import files
@@ -11,6 +13,16 @@ from intentlab.provenance import folders
 from intentlab.provenance.layout import REPORT, Layout, part_of
 from intentlab.provenance.records import Ledger, Record, file_problems, read_record
 from intentlab.workflow.study import Study
+
+
+def wait_for_other_runs(layout: Layout) -> FileLock:
+    """Take the preset's lock. Snakemake's own outlives `kill -9`, and this one ends with the process."""
+    try:
+        (lock := FileLock(layout.scratch("run.lock"))).acquire(timeout=0)
+    except Timeout:
+        print("Another run of this preset is under way. Waiting for it to end.", file=sys.stderr)
+        lock.acquire()
+    return lock
 
 
 def is_current(name: str, keys: Collection[str]) -> bool:
@@ -53,8 +65,8 @@ def outputs_to_redo(study: Study, rules: Collection[str], forced_rules: Collecti
     }
 
 
-def _keep_spare(name: str, layout: Layout) -> Record | None:
-    """See that the store has a job's result if that is whole, as it may not after a `dvc pull`. Returns its record."""
+def keep_spare(name: str, layout: Layout) -> Record | None:
+    """See that the store has a job's result if that is whole. Returns its record."""
     record, folder = read_record(layout.record(name)), layout.result(name)
     if (
         record
@@ -68,7 +80,7 @@ def _keep_spare(name: str, layout: Layout) -> Record | None:
 
 def withdraw(name: str, paths: Iterable[Path], layout: Layout) -> None:
     """Remove a job's declared files, so that Snakemake makes them again. One that was altered is set aside."""
-    record = _keep_spare(name, layout)
+    record = keep_spare(name, layout)
     for path in filter(Path.exists, paths):
         if record and record.files.get(path.name) not in (None, files.sha256(path)):
             folders.set_aside(path, layout.root)
@@ -77,7 +89,7 @@ def withdraw(name: str, paths: Iterable[Path], layout: Layout) -> None:
 
 def retire(name: str, layout: Layout) -> None:
     """Move a job's result to the store. The report's files stay until the next report replaces them."""
-    if record := _keep_spare(name, layout):
+    if record := keep_spare(name, layout):
         part, path = part_of(name), layout.record(name)
         if part != REPORT:
             folders.remove(layout.result(name), record.files, layout.result(part))
