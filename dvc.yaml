@@ -87,8 +87,6 @@ stages:
       - data/default/packs/fixed_horizon
     outs:
       - data/default/packs/report: {persist: true}
-      - reports/default/tables: {cache: false, persist: true}
-      - reports/default/figures: {cache: false, persist: true}
       - reports/default/provenance.json: {cache: false, persist: true}
       - reports/default/edits_published.csv: {cache: false, persist: true}
       - reports/default/edits_bisection.csv: {cache: false, persist: true}

@@ -124,3 +124,7 @@ class Ledger:
         for name in names:
             visit(name)
         return list(ordered)
+
+    def behind(self, names: Iterable[str]) -> dict[str, Record]:
+        """The records of those jobs of the `lineage` that have one."""
+        return {name: record for name in self.lineage(names) if (record := self.record(name))}

@@ -1,7 +1,7 @@
 """From a file back to the parameters and weights that made it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +13,6 @@ from intentlab.provenance.records import Ledger, Record, as_record
 FORMAT, VERSION, BUNDLE = "intentlab-provenance", 1, "provenance.json"
 
 
-def behind(names: Iterable[str], ledger: Ledger) -> dict[str, Record]:
-    """The records of some jobs and of all that they rest on, each after its inputs."""
-    return {name: record for name in ledger.lineage(names) if (record := ledger.record(name))}
-
-
 def write_bundle(folder: Path, records: dict[str, Record]) -> None:
     """Write records to one file in `folder`, one a line."""
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(vars(record))}" for name, record in records.items())
@@ -26,7 +21,7 @@ def write_bundle(folder: Path, records: dict[str, Record]) -> None:
 
 def add_bundle(report: Record, out: Path, ledger: Ledger) -> Record:
     """Put all records behind a report into it, so that it can be traced where the data is not."""
-    write_bundle(out, behind(report.inputs, ledger) | {report.name: report})
+    write_bundle(out, ledger.behind(report.inputs) | {report.name: report})
     return replace(report, files={BUNDLE: files.sha256(out / BUNDLE)} | report.files)
 
 
@@ -49,7 +44,7 @@ def _known_records(path: Path) -> Iterator[dict[str, Record]]:
     for folder in dict.fromkeys([*path.resolve().parents, Path.cwd()]):
         presets = [records.parent.name for records in folder.glob("data/*/records")]
         for layout in (Layout(name, folder) for name in sorted(presets, key=lambda name: name not in path.parts)):
-            yield behind(layout.recorded(), Ledger(layout))
+            yield Ledger(layout).behind(layout.recorded())
         yield from map(read_bundle, (folder, *folder.glob("reports/*")))
 
 

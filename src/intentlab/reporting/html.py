@@ -10,7 +10,6 @@ from intentlab import files
 from intentlab.analysis.claims import PAPERS, Paper
 from intentlab.provenance.describe import basis, facts
 from intentlab.provenance.records import Ledger
-from intentlab.provenance.trace import behind
 from intentlab.reporting import overview
 from intentlab.reporting.glossary import TONES, PageGlossary, statuses_in
 from intentlab.reporting.section import Page, SectionContent
@@ -31,8 +30,8 @@ def write_report(
 
     `jobs` names the job that made each section. The `ledger` has its record, and those of all that it rests on.
     """
-    records, preset = behind(jobs.values(), ledger), ledger.layout.preset
-    bases = {job: basis(behind([job], ledger).values()) for job in jobs.values()} | {"report": basis(records.values())}
+    records, preset = ledger.behind(jobs.values()), ledger.layout.preset
+    bases = {job: basis(ledger.behind([job]).values()) for job in jobs.values()} | {"report": basis(records.values())}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
         autoescape=True,

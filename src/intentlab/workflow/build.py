@@ -134,6 +134,4 @@ class Build:
         wanted = [study.report_on(built), *(job for part in built for job in study.jobs_of(part))]
         unfinished = {*study.parts, *(step.part for step in study.steps)} - {REPORT, *set(built) - {SHARED_PART}}
         upkeep.prune(self._layout, {step.key for step in study.steps}, wanted, unfinished)
-        for folder in ("tables", "figures") if self._layout.report.exists() else ():  # DVC's stage names both
-            (self._layout.report / folder).mkdir(exist_ok=True)
         keep_stages_current(study)

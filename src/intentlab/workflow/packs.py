@@ -10,7 +10,7 @@ from intentlab import files
 from intentlab.provenance import folders
 from intentlab.provenance.layout import REPORT, Layout, part_of
 from intentlab.provenance.records import Ledger
-from intentlab.provenance.trace import BUNDLE, behind, read_bundle, write_bundle
+from intentlab.provenance.trace import BUNDLE, read_bundle, write_bundle
 from intentlab.workflow import upkeep
 from intentlab.workflow.study import Study
 
@@ -32,7 +32,7 @@ def pack(study: Study) -> None:
     for part, last in ({part: study.jobs_of(part) for part in built} | {REPORT: [study.report_on(built)]}).items():
         if any(map(ledger.problems, ledger.lineage(last))):
             continue
-        folder, records = layout.pack(part), {n: one for n, one in behind(last, ledger).items() if part_of(n) == part}
+        folder, records = layout.pack(part), {n: one for n, one in ledger.behind(last).items() if part_of(n) == part}
         sources = {known: layout.result(n) / file for n, one in records.items() for file, known in one.files.items()}
         for known, source in sources.items():
             if not folders.has_hash(folder / known, known):

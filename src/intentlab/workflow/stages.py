@@ -15,6 +15,7 @@ from intentlab.errors import InputError
 from intentlab.provenance.folders import set_aside
 from intentlab.provenance.layout import REPORT
 from intentlab.provenance.records import digest
+from intentlab.provenance.trace import BUNDLE
 from intentlab.settings.editing import METHODS
 from intentlab.settings.params import read_presets
 from intentlab.workflow import packs
@@ -86,7 +87,7 @@ def _stages(study: Study, parts: list[str]) -> dict[str, dict[str, Any]]:
         "cmd": "snakemake" + f" {' '.join(map(study.target_of, shown))} --config preset={preset}" * other,
         "deps": after(REPORT, shown),
         "outs": _outs([study.layout.pack(REPORT)])
-        + _outs((report / name for name in ("tables", "figures", "provenance.json", *summaries)), in_git=True),
+        + _outs((report / name for name in (BUNDLE, *summaries)), in_git=True),
         "metrics": _outs([report / "metrics.json"], in_git=True),
     }
     return {name: {"meta": OURS} | ({"wdir": "../.."} if other else {}) | one for name, one in stages.items()}
