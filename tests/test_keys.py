@@ -230,3 +230,7 @@ def test_keys_hold_the_libraries_that_shape_a_result(steps):
     libraries = {rule: set(step.code.libraries) for rule, step in steps.items()}
     assert {"torch", "stable-baselines3", "gymnasium", "open_clip_torch"} <= libraries["train"]
     assert {"mujoco", "dm_control", "numpy"} <= libraries["bisect"] and "matplotlib" not in libraries["train"]
+
+
+def test_keys_hold_the_published_tables_and_no_bytecode_beside_them(steps):
+    assert set(steps["audit_section"].assets) == {"iip_table6.csv", "inferl_table1.csv", "audits"}

@@ -106,6 +106,7 @@ def test_dvc_from_repro_to_a_clone(smoke, tmp_path):
     study.run("git", "clone", ".", str(tmp_path / "second"))
     clone = Study(tmp_path / "second")
     clone.run("dvc", "pull")
+    assert [one["preset"] for one in clone.verify()["presets"]] == ["default", "smoke"]
     assert "Nothing to be done" in clone.run("snakemake") and "didn't change" in clone.run("dvc", "repro")
     assert "index.html" in clone.run("dvc", "plots", "show")
     clone.run("dvc", "exp", "run", "-S", "bisection.target=2e-05")

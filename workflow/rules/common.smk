@@ -22,7 +22,7 @@ SEEDS, TASKS = sorted(P.evaluation.seeds), tasks_of(P.agent)
 AGENT_MB, AGENT_GPU = memory_mb(P.agent), study.gpu * uses_torch(P.agent)
 CLIP_MB, CLIP_HASHES = registry.memory_mb(P.clip.model), registry.encoder_hashes(P.clip.model)
 WORDS_MB = registry.memory_mb(P.words.clip.model)
-PUBLISHED, TEMPLATES = (hash_folder(PACKAGE / name) for name in ("analysis/published", "reporting/assets"))
+PUBLISHED, TEMPLATES = hash_folder(PACKAGE / "analysis/published", "*.csv"), hash_folder(PACKAGE / "reporting/assets")
 
 
 wildcard_constraints:

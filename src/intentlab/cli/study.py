@@ -38,7 +38,7 @@ def verify(options: Namespace) -> Answer:
 
     if options.recompute < 0:
         raise InputError(f"--recompute takes a number of jobs, not {options.recompute}")
-    with_data = [path.parent.name for path in sorted(Path().glob("data/*/records"))]
+    with_data = sorted({path.parent.name for kind in ("records", "packs") for path in Path().glob(f"data/*/{kind}")})
     presets = [options.preset] if options.preset else with_data or ["default"]
     results = [verifying.verify(parse_study(preset), options.recompute, options.seed) for preset in presets]
     lines = []

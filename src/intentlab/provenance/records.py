@@ -78,8 +78,8 @@ def read_record(path: Path) -> Record | None:
         return None
 
 
-def hash_folder(folder: Path) -> dict[str, str]:
-    found = (path for path in sorted(folder.rglob("*")) if path.is_file() and not path.name.startswith("."))
+def hash_folder(folder: Path, pattern: str = "*") -> dict[str, str]:
+    found = (path for path in sorted(folder.rglob(pattern)) if path.is_file() and not path.name.startswith("."))
     return {path.relative_to(folder).as_posix(): files.sha256(path) for path in found}
 
 

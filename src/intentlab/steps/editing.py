@@ -17,6 +17,7 @@ from intentlab.editing.searches import PairSearch
 from intentlab.editing.seeds import reserved
 from intentlab.goals.embedding import require_reward
 from intentlab.goals.names import check_distinct, is_visual
+from intentlab.goals.resolve import Goals
 from intentlab.settings.editing import Bisection, Embedding, Guard, Pairs
 from intentlab.steps.agents import open_goals, read_plans
 from intentlab.steps.pair_files import read_pairs, write_pairs, write_returns
@@ -73,19 +74,10 @@ def pair_vectors(vectors: Sequence[Path], pairs: Sequence[Pair]) -> list[Array]:
 
 
 def _bisect(
-    agent: Path,
-    pose_index: Path | None,
-    pairs: list[Pair],
-    vectors: list[Path],
-    seeds: list[int],
-    settings: Bisection,
-    searches: Path,
+    goals: Goals, pairs: list[Pair], vectors: list[Path], seeds: list[int], settings: Bisection, searches: Path
 ) -> list[BisectionResult]:
-    goals = open_goals(agent, pose_index)
-    tasks, (wanted, unwanted) = (
-        [[goal.task for goal in goals.pair(*pair)] for pair in pairs],
-        pair_vectors(vectors, pairs),
-    )
+    tasks = [[goal.task for goal in goals.pair(*pair)] for pair in pairs]
+    wanted, unwanted = pair_vectors(vectors, pairs)
     found = bisect_pairs(goals.agent, tasks, wanted, unwanted, seeds, settings)
     files.write_json(searches, [Bisected(*pair, one.trace) for pair, one in zip(pairs, found, strict=True)])
     return found
@@ -103,7 +95,7 @@ def bisect(
     seed: int,
 ) -> None:
     own = read_pairs(pairs, batch)
-    found = _bisect(agent, pose_index, own, [vectors], [seed], bisection, searches)
+    found = _bisect(open_goals(agent, pose_index), own, [vectors], [seed], bisection, searches)
     ends = [None if one.trace.stop == "diverged" else (one.base, one.edited) for one in found]
     write_returns(returns, [(pair, "published", both) for pair, both in zip(own, ends, strict=True)], seed)
 
@@ -118,7 +110,7 @@ def bisect_held_out(
     batch: str,
 ) -> None:
     seeds = reserved("search", 0, bisection.search_seeds)
-    _bisect(agent, pose_index, read_pairs(pairs, batch), vectors, seeds, bisection, searches)
+    _bisect(open_goals(agent, pose_index), read_pairs(pairs, batch), vectors, seeds, bisection, searches)
 
 
 def guard(

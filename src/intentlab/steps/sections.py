@@ -65,10 +65,8 @@ def edit_section(
     films = {(one, other): path.parent / name for path in videos for one, other, name in files.read_json(path)}
     for summary in returns.parent.glob("edits_*.csv"):
         shutil.copy(summary, section.parent)
-    criteria, surveyed = (
-        Criteria.of(about.episode_steps, guarded, bisection),
-        [files.read_as(p, Survey) for p in surveys],
-    )
+    criteria = Criteria.of(about.episode_steps, guarded, bisection)
+    surveyed = [files.read_as(path, Survey) for path in surveys]
     study = PairStudy(about, criteria, results, _search_seeds(guarded, bisection), films, surveyed[0].descriptions)
     files.write_json(section, of_edits.edit_section(section.parent, study, surveyed))
 

@@ -32,17 +32,18 @@ class Items(Generic[T], dict[str, T]):
         after: Sequence["Step"] = (),
     ) -> None:
         """`reads` hashes whatever else decides an item's result, such as the key of a rule `after` that it needs."""
-        self.wildcard, self.sections, self.after, self._name, self.reads = wildcard, sections, after, name, reads
+        self.wildcard, self.sections, self.after, self._name, self._reads = wildcard, sections, after, name, reads
         self.shown = shown  # as a parameter of the job
+        self.hashes: dict[str, Mapping[str, str]] = {}  # what `reads` gave, by slug
         for item in items:
             self.slug(item)
 
     def slug(self, item: T) -> str:
         """The item's wildcard, by which it can be looked up from now on."""
-        slug, hidden = re.sub(r"[^A-Za-z0-9_]+", "-", self._name(item))[:SLUG_LENGTH].strip("-"), self.reads(item)
+        slug, hidden = re.sub(r"[^A-Za-z0-9_]+", "-", self._name(item))[:SLUG_LENGTH].strip("-"), self._reads(item)
         if slug != item or hidden:
             slug = f"{slug}-{digest(files.plain([item, hidden]))[:SLUG_HASH_LENGTH]}".lstrip("-")
-        self[slug] = item
+        self[slug], self.hashes[slug] = item, hidden
         return slug
 
     def of(self, wildcards: Any) -> T:
@@ -105,7 +106,7 @@ class Step:
 
     def _described(self, wildcards: Any) -> dict[str, Any]:
         """What the job's process needs to know of its rule."""
-        read = {name: value for one in self.items.values() for name, value in one.reads(one.of(wildcards)).items()}
+        read = {k: v for one in self.items.values() for k, v in one.hashes[wildcards[one.wildcard]].items()}
         code = {"rule": self.rule, "function": self.function, "code": self.code.key, "libraries": self.code.libraries}
         keyed = {"key": self.key, "keyed": [*self.values, *self.items], "ancestors": sorted(self.ancestors)}
         return code | keyed | {"assets": self.assets | read, "preset": self._layout.preset, **self._shared}
