@@ -17,6 +17,7 @@ from intentlab.tasks.task import Task
 TINY = Recipe(
     updates=400,
     width=48,
+    critic_width=48,
     depth=2,
     batch=64,
     learning_rate=3e-3,
@@ -47,7 +48,7 @@ def slider(tmp_path_factory):
     (folder / "a bead.xml").write_text(SLIDER)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Task, "terms", property(lambda _: pytest.fail("the trainer scored a named task")))
-        return intentlab.pretrain(folder / "a bead.xml", out=folder / "agent", recipe=replace(TINY, updates=1000))
+        return intentlab.pretrain(folder / "a bead.xml", out=folder / "agent", recipe=replace(TINY, updates=1600))
 
 
 @pytest.mark.parametrize("place", [-0.6, 0.5])
@@ -100,7 +101,9 @@ def test_numpy_acts_as_the_trained_actor_does(tmp_path):
     made._warm_up(random := np.random.default_rng(0))
     runs.write_agent(tmp_path, *made.agent(), {"body": "walker"})
     rows, z = made._replay.state[:50], random.normal(size=(50, 117))
-    expected = made._simulator.controls(made._learner.act(made._inputs(made._simulator.see(rows), z)))
+    expected = made._simulator.controls(
+        made._learner.act(made._lessons.inputs(made._simulator.see(rows), z)).cpu().numpy()
+    )
     acted = intentlab.load_agent(tmp_path).act(body.observe(rows[:, :9], rows[:, 9:]), z)
     np.testing.assert_allclose(acted, expected, atol=1e-4)
 
@@ -143,7 +146,9 @@ def test_soap_is_adam_at_first_and_then_solves_an_ill_conditioned_regression_soo
     for step in range(800):
         inputs, noise = torch.randn(32, 12) @ mixing, 0.003 * torch.randn(12, 32)
         gradient, theirs.grad = (((weights - truth) @ inputs.T + noise) @ inputs for weights in (ours, theirs))
-        soap.step([gradient], 0.01)
+        soap.step([gradient], torch.tensor(0.01), track=step % 5 == 0)
+        if step % 100 == 99:
+            soap.rebase()
         adam.step()
         if step == 20:
             torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)

@@ -5,6 +5,7 @@ each, less the mean over the inference states. So z = E[r·B(s)] says, feature b
 """
 
 from collections.abc import Sequence
+from types import ModuleType
 
 import numpy as np
 
@@ -31,19 +32,19 @@ class RadialFeatures:
 
     def _nearness(self, positions: Array) -> Array:
         """(n, features, knots). A feature's two nearest knots share a weight of one."""
-        return np.maximum(1 - np.abs(positions.clip(-1, 1)[..., None] - self._knots) * (len(self._knots) - 1) / 2, 0)
+        return (1 - abs(positions.clip(-1, 1)[..., None] - self._knots) * ((len(self._knots) - 1) / 2)).clip(min=0)
 
     def nearness(self, positions: Array) -> Array:
         """B before its mean is taken off: (n, z)."""
         return self._nearness(positions).reshape(len(positions), -1)
 
-    def network_inputs(self, positions: Array, others: Array, z: Array) -> Array:
+    def network_inputs(self, positions: Array, others: Array, z: Array, xp: ModuleType = np) -> Array:
         """The state and z, with how well each feature suits z and which way it must go to suit it better.
 
-        `others` are the inputs after the summary features, standardised.
+        `others` are the inputs after the summary features, standardised. For tensors, `xp` is torch.
         """
         blocks = z.reshape(len(z), self.count, -1)
-        suits = np.einsum("nfk,nfk->nf", blocks, self._nearness(positions))
-        pull = np.einsum("nfk,nfk->nf", np.maximum(blocks, 0), self._knots - positions[..., None])
+        suits = xp.einsum("nfk,nfk->nf", blocks, self._nearness(positions))
+        pull = xp.einsum("nfk,nfk->nf", blocks.clip(min=0), self._knots - positions[..., None])
         parts = [3 * positions, others.clip(-INPUT_LIMIT, INPUT_LIMIT), z / 2, suits / 2, pull]
-        return np.concatenate(parts, axis=1)
+        return xp.concatenate(parts, axis=1)

@@ -6,7 +6,6 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from intentlab.arrays import Array
 from intentlab.pretraining.soap import Soap
 from intentlab.settings.pretraining import Recipe
 
@@ -34,9 +33,9 @@ class Learner:
     """Its methods take the networks' inputs, which hold the state and z. Actions lie in [−1, 1]."""
 
     def __init__(self, inputs: int, actions: int, recipe: Recipe, device: torch.device) -> None:
-        hidden, self._recipe, self._device = [recipe.width] * recipe.depth, recipe, device
-        self.actor = Mlp(inputs, *hidden, actions).to(device)
-        self._critic = Mlp(inputs + actions, *hidden, recipe.value_bins).to(device)
+        self._recipe = recipe
+        self.actor = Mlp(inputs, *[recipe.width] * recipe.depth, actions).to(device)
+        self._critic = Mlp(inputs + actions, *[recipe.critic_width] * recipe.depth, recipe.value_bins).to(device)
         self._target = copy.deepcopy(self._critic).requires_grad_(False)
         self._actor_steps = Soap(self.actor.parameters(), recipe.weight_decay)
         self._critic_steps = Soap(self._critic.parameters(), recipe.weight_decay)
@@ -49,48 +48,48 @@ class Learner:
         parts |= {"actor_steps": self._actor_steps.tensors(), "critic_steps": self._critic_steps.tensors()}
         return {f"{part}.{name}": tensor for part, tensors in parts.items() for name, tensor in tensors.items()}
 
-    def _tensor(self, array: Array) -> Tensor:
-        return torch.as_tensor(array, dtype=torch.float32, device=self._device)
+    def rebase(self) -> None:
+        self._actor_steps.rebase()
+        self._critic_steps.rebase()
 
     @torch.no_grad()
-    def act(self, inputs: Array) -> Array:
-        return self.actor(self._tensor(inputs)).tanh().cpu().numpy()
+    def act(self, inputs: Tensor) -> Tensor:
+        return self.actor(inputs).tanh()
 
     @staticmethod
     def _logits(critic: Mlp, inputs: Tensor, action: Tensor) -> Tensor:
         return critic(torch.cat([inputs, ACTION_GAIN * action], dim=1))
 
     @torch.no_grad()
-    def value(self, inputs: Array) -> Array:
+    def value(self, inputs: Tensor) -> Tensor:
         """The mean reward that the critic expects of the actor from now on: (n,)."""
-        seen = self._tensor(inputs)
-        return (self._logits(self._critic, seen, self.actor(seen).tanh()).softmax(dim=1) @ self._values).cpu().numpy()
+        return self._logits(self._critic, inputs, self.act(inputs)).softmax(dim=1) @ self._values
 
-    def update_critic(self, inputs: Array, action: Array, reward: Array, next_inputs: Array, rate: float) -> None:
+    def update_critic(
+        self, inputs: Tensor, taken: Tensor, reward: Tensor, after: Tensor, rate: Tensor, track: bool
+    ) -> None:
         """One step of temporal-difference learning, as a classification into the bins of value."""
         discount = self._recipe.discount
         with torch.no_grad():
-            after, taken = self._tensor(next_inputs), self._tensor(action)
             noise = (self._recipe.target_noise * torch.randn_like(taken)).clamp(-TARGET_NOISE_LIMIT, TARGET_NOISE_LIMIT)
             next_action = (self.actor(after).tanh() + noise).clamp(-1, 1)
             next_value = self._logits(self._target, after, next_action).softmax(dim=1) @ self._values
-            value = (1 - discount) * self._tensor(reward) + discount * next_value
+            value = (1 - discount) * reward + discount * next_value
             bins_away = (self._values - value[:, None]) / (self._values[1] - self._values[0])
             wanted = (-0.5 * (bins_away / BIN_BLUR).square()).clamp(min=-30).softmax(dim=1)
-        loss = nn.functional.cross_entropy(self._logits(self._critic, self._tensor(inputs), taken), wanted)
-        self._critic_steps.step(torch.autograd.grad(loss, list(self._critic.parameters())), rate)
+        loss = nn.functional.cross_entropy(self._logits(self._critic, inputs, taken), wanted)
+        self._critic_steps.step(torch.autograd.grad(loss, list(self._critic.parameters())), rate, track)
 
-    def update_actor(self, inputs: Array, rate: float) -> None:
+    def update_actor(self, seen: Tensor, rate: Tensor, track: bool) -> None:
         """One step up the critic's slope. Steep slopes are flattened, so that a fall does not outweigh a fine pose."""
-        seen = self._tensor(inputs)
         drive = self.actor(seen)
         action = drive.tanh()
         tried = action.detach().requires_grad_()
         (slope,) = torch.autograd.grad((self._logits(self._critic, seen, tried).softmax(1) @ self._values).sum(), tried)
         steepness = slope.square().sum(dim=1, keepdim=True)
-        uphill = slope / (steepness + steepness.median() + 1e-20).sqrt()
+        uphill = slope / (steepness + steepness.median(dim=0).values + 1e-20).sqrt()
         loss = (self._recipe.drive_cost * drive.square() - uphill * action).mean()
-        self._actor_steps.step(torch.autograd.grad(loss, list(self.actor.parameters())), rate)
+        self._actor_steps.step(torch.autograd.grad(loss, list(self.actor.parameters())), rate, track)
         with torch.no_grad():
-            for follower, leader in zip(self._target.parameters(), self._critic.parameters(), strict=True):
-                follower.lerp_(leader, self._recipe.target_rate)
+            followers, leaders = (list[Tensor](one.parameters()) for one in (self._target, self._critic))
+            torch._foreach_lerp_(followers, leaders, self._recipe.target_rate)

@@ -1,9 +1,11 @@
 """Practice rewards: random bumps over the summary features, each a product of a trunk, a limb and a motion factor."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from intentlab import cores
 from intentlab.agents.protocol import on_sphere
 from intentlab.agents.radial import REACH, SLOW
 from intentlab.arrays import Array
@@ -12,7 +14,7 @@ from intentlab.goals.embedding import softmax_weights
 from intentlab.settings.pretraining import Recipe
 
 TRUNK, LIMBS, MOTION = range(3)
-FLOORS = np.array([0.0, 0.1, 0.1], np.float32)  # of each factor, so that one far off does not hide the others
+FLOORS = 0.0, 0.1, 0.1  # of each factor, so that one far off does not hide the others
 SKIRT = 3.0  # each factor is half a peak, and half a skirt this many widths wide, which a far state can still climb
 NARROWEST_SKIRT, WIDEST_SKIRT = 2.0, 5.5  # where a skirt is fitted to the distance from the start
 POSITION_WIDTH, SPEED_WIDTH = 0.2, 0.11  # on the scale from −1 to 1, where a feature gives none
@@ -34,12 +36,6 @@ def _width(feature: Feature) -> float:
     return float(np.arcsinh(linear / SLOW) / REACH) if feature.kind in RATES else linear
 
 
-def _product(squared: Array, skirt: Array) -> Array:
-    """The reward, from squared distances in widths (..., 3, n) and the skirts' squared widths (..., 3, 1 or n)."""
-    factors = 1 / (1 + squared) + skirt / (skirt + squared)
-    return (FLOORS[:, None] + (1 - FLOORS[:, None]) / 2 * factors).prod(axis=-2)
-
-
 class Practice:
     """A table of practice rewards, each with its task vector. States are given by their features' positions."""
 
@@ -48,12 +44,13 @@ class Practice:
         self._kinds = np.array([one.kind for one in features])
         self._is_rate = np.isin(self._kinds, RATES)
         self._groups = np.array([np.isin(self._kinds, kinds) for kinds in (TRUNK_KINDS, "limb", RATES)], np.float32)
+        self._floors = np.array(FLOORS, np.float32)[:, None]
         self._weights = np.array([one.weight for one in features]) * self._is_rate
         self.widths = np.array([_width(one) for one in features], np.float32)
         self._drawn_centre, self._drawn_sharpness = np.zeros((2, count, len(features)), np.float32)
         self.centre, self.sharpness = np.zeros((2, count, len(features)), np.float32)  # as they are practised
         self.skirt = np.ones((count, 3), np.float32)
-        self.peak, self.contrast = np.ones((2, count), np.float32)
+        self.peak, self.contrast, self.effort = np.ones((3, count), np.float32)
         self.moving, self.z = np.zeros(count, bool), np.zeros((count, z_size), np.float32)
         self.priority = np.ones(count, np.float32)  # for being practised
         self._replaced = np.zeros(1, np.int64)
@@ -61,7 +58,7 @@ class Practice:
 
     def arrays(self) -> dict[str, Array]:
         """Its whole state, as live arrays."""
-        names = "centre", "sharpness", "skirt", "peak", "contrast", "moving", "z", "pose", "_replaced"
+        names = "centre", "sharpness", "skirt", "peak", "contrast", "effort", "moving", "z", "pose", "_replaced"
         return {name: getattr(self, name) for name in (*names, "priority", "_drawn_centre", "_drawn_sharpness")}
 
     def oldest(self, count: int) -> Array:
@@ -115,6 +112,12 @@ class Practice:
         from_rest = (self.sharpness[slots] * centre**2) @ self._groups[MOTION]
         self.skirt[slots, MOTION] = np.where(moving, 0.5 + from_rest / 3, SKIRT**2)  # it reaches to standing still
         self.moving[slots], self.pose[slots], self.contrast[slots] = moving, poses, random.uniform(0.7, 2, len(slots))
+        self.effort[slots] = np.where(moving, self._recipe.effort_in_motion, self._recipe.effort_at_rest)
+
+    def _product(self, squared: Array, skirt: Array) -> Array:
+        """The reward, from squared distances in widths (..., 3, n) and the skirts' squared widths (..., 3, 1 or n)."""
+        factors = 1 / (1 + squared) + skirt / (skirt + squared)
+        return (self._floors + (1 - self._floors) / 2 * factors).prod(axis=-2)
 
     def squared_distances(self, positions: Array, slots: Array) -> Array:
         """From each state (n, features) to its reward's centre, in widths, for each factor: (..., 3, n)."""
@@ -122,13 +125,12 @@ class Practice:
 
     def reward(self, positions: Array, slots: Array) -> Array:
         """Of each state under its own reward, over the best that is known: (n,), or (k, n) for `slots` (k, n)."""
-        heights = _product(self.squared_distances(positions, slots), self.skirt[slots].swapaxes(-1, -2))
+        heights = self._product(self.squared_distances(positions, slots), self.skirt[slots].swapaxes(-1, -2))
         return heights / self.peak[slots]
 
     def thrift(self, strength: Array, slots: Array) -> Array:
         """The part of each reward that is left after paying for the `strength` (n, actuators) that was used."""
-        effort = np.where(self.moving[slots], self._recipe.effort_in_motion, self._recipe.effort_at_rest)
-        return 1 - effort * (strength**2).mean(axis=1)
+        return 1 - self.effort[slots] * (strength**2).mean(axis=1)
 
     def embed(self, slots: Array, positions: Array, backward: Array) -> None:
         """Give `slots` the task vectors that inference would, from those states and their B.
@@ -136,18 +138,22 @@ class Practice:
         Each reward is first raised to a power of its own, since users' rewards fall off at many rates.
         """
         powers = np.column_stack([positions**2, positions, np.ones(len(positions), np.float32)]).T.copy()
-        for chunk in np.array_split(slots, -(-len(slots) // CHUNK)):
+
+        def embed_some(chunk: Array) -> None:
             sharpness, centre = self._drawn_sharpness[chunk, None] * self._groups, self._drawn_centre[chunk, None]
             constant = (sharpness * centre**2).sum(axis=2, keepdims=True)
             terms = np.concatenate([sharpness, -2 * sharpness * centre, constant], axis=2)
             squared = (terms.reshape(3 * len(chunk), -1) @ powers).reshape(len(chunk), 3, -1)
-            rewards = _product(squared, self.skirt[chunk, :, None])
+            rewards = self._product(squared, self.skirt[chunk, :, None])
             peak = rewards.max(axis=1, keepdims=True)
             weights = softmax_weights((rewards / peak) ** self.contrast[chunk, None])
             self.z[chunk] = on_sphere(weights @ backward)
             self.peak[chunk] = np.where(self.moving[chunk], np.maximum(peak[:, 0], LOWEST_PEAK), 1)
             moments, still = weights @ powers.T, ~self.moving[chunk]
             self._fit_postures(chunk[still], *np.split(moments[still, :-1] / moments[still, -1:], 2, axis=1))
+
+        with ThreadPoolExecutor(cores.granted()) as threads:
+            list(threads.map(embed_some, np.array_split(slots, -(-len(slots) // CHUNK))))
 
     def _fit_postures(self, slots: Array, mean_square: Array, mean: Array) -> None:
         """Make rewards at rest also ask for what their z shows of the features that they left free.

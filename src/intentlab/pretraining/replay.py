@@ -20,7 +20,12 @@ class Replay:
         self.slot = np.zeros(capacity, np.int32)  # of the reward that was being practised
 
     def __len__(self) -> int:
-        return min(int(self._added[0]), len(self.slot))
+        return min(self.added, len(self.slot))
+
+    @property
+    def added(self) -> int:
+        """How many transitions it has been given, including those that it has since dropped."""
+        return int(self._added[0])
 
     def arrays(self) -> dict[str, Array]:
         """Its whole state, as live arrays."""

@@ -15,7 +15,7 @@ from intentlab.agents.pretrained import probe, write_agent
 from intentlab.bodies.batched import BatchedBody
 from intentlab.errors import InputError
 from intentlab.pretraining.trainer import Trainer
-from intentlab.settings.pretraining import ROUND, Recipe
+from intentlab.settings.pretraining import Recipe
 
 FORMAT, VERSION = "intentlab-pretraining", 1
 CHECKPOINT_SECONDS = 240
@@ -54,13 +54,17 @@ def train(
 
     def cost() -> dict[str, Any]:
         seconds = before["core_seconds"] + round(time.process_time() - started)
-        return before | {"core_seconds": seconds, "updates": trainer.rounds * ROUND, "device": devices.describe()}
+        return before | {
+            "core_seconds": seconds,
+            "updates": trainer.rounds * recipe.round,
+            "device": devices.describe(),
+        }
 
     def write(place: Path) -> None:
         model = {"xml": os.path.relpath(xml.resolve(), place.resolve())} if xml else {}
         write_agent(place, *trainer.agent(), {"body": body.name, "probe": probe(body), "training": cost()} | model)
 
-    saved_at, rounds = time.monotonic(), recipe.updates // ROUND
+    saved_at, rounds = time.monotonic(), recipe.updates // recipe.round
     for _ in tqdm(range(trainer.rounds, rounds), "pretraining", rounds, initial=trainer.rounds, disable=None):
         trainer.train_round()
         if time.monotonic() - saved_at >= CHECKPOINT_SECONDS and trainer.rounds < rounds:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 MOMENTUM, SQUARES_DECAY, EPSILON = 0.9, 0.99, 1e-10
-STEPS_PER_COVARIANCE, COVARIANCE_DECAY, STEPS_PER_BASIS = 5, 0.96, 100
+COVARIANCE_DECAY = 0.96
 
 
 def _eigenvectors(covariance: Tensor) -> Tensor:
@@ -18,7 +18,8 @@ class Soap:
     """Matrices get SOAP with decoupled weight decay, and vectors plain Adam."""
 
     def __init__(self, parameters: Iterable[nn.Parameter], weight_decay: float) -> None:
-        self._parameters, self._weight_decay, self._steps = list(parameters), weight_decay, torch.zeros(())
+        self._parameters, self._weight_decay = list(parameters), weight_decay
+        self._steps = torch.zeros((), device=self._parameters[0].device)
         self._states = [{"mean": torch.zeros_like(p), "squares": torch.zeros_like(p)} for p in self._parameters]
         for weight, state in zip(self._parameters, self._states, strict=True):
             if weight.ndim == 2:
@@ -30,29 +31,37 @@ class Soap:
         named = {f"{at}.{name}": tensor for at, state in enumerate(self._states) for name, tensor in state.items()}
         return named | {"steps": self._steps}
 
-    def _follow(self, state: dict[str, Tensor], gradient: Tensor, step: int) -> None:
-        """Track the gradients' covariance, and now and then carry Adam's moments over to its new eigenbasis."""
-        if step % STEPS_PER_COVARIANCE == 0:
-            state["covariance"].addmm_(gradient.T, gradient, beta=COVARIANCE_DECAY)
-        if step % STEPS_PER_BASIS == 0:
-            basis = _eigenvectors(state["covariance"])
-            turn = state["basis"].T @ basis
-            state["mean"].copy_(state["mean"] @ turn)
-            state["squares"].copy_(state["squares"] @ turn.square())
-            state["basis"].copy_(basis)
+    def rebase(self) -> None:
+        """Carry Adam's moments over to the eigenbasis of the gradients' covariance, as it has been tracked."""
+        for state in self._states:
+            if "basis" in state:
+                basis = _eigenvectors(state["covariance"])
+                turn = state["basis"].T @ basis
+                state["mean"].copy_(state["mean"] @ turn)
+                state["squares"].copy_(state["squares"] @ turn.square())
+                state["basis"].copy_(basis)
 
     @torch.no_grad()
-    def step(self, gradients: Iterable[Tensor], rate: float) -> None:
-        step = int(self._steps.add_(1))
-        unbiased = (1 - SQUARES_DECAY**step) ** 0.5 / (1 - MOMENTUM**step)
-        for weight, state, gradient in zip(self._parameters, self._states, gradients, strict=True):
+    def step(self, gradients: Iterable[Tensor], rate: Tensor, track: bool) -> None:
+        """Take one step, and if `track`, add the gradients to their covariance. No value is read back from a GPU."""
+        step, gradients = self._steps.add_(1), list(gradients)
+        length = -rate * (1 - SQUARES_DECAY**step).sqrt() / (1 - MOMENTUM**step)
+        kept = 1 - rate * self._weight_decay
+        for at, state in enumerate(self._states):
             if "basis" in state:
-                self._follow(state, gradient, step)
-                gradient = gradient @ state["basis"]
-            state["mean"].lerp_(gradient, 1 - MOMENTUM)
-            state["squares"].mul_(SQUARES_DECAY).addcmul_(gradient, gradient, value=1 - SQUARES_DECAY)
-            change = state["mean"] / state["squares"].sqrt().add_(EPSILON)
+                if track:
+                    state["covariance"].addmm_(gradients[at].T, gradients[at], beta=COVARIANCE_DECAY)
+                gradients[at] = gradients[at] @ state["basis"]
+        means, squares = ([state[name] for state in self._states] for name in ("mean", "squares"))
+        torch._foreach_lerp_(means, gradients, 1 - MOMENTUM)
+        torch._foreach_mul_(squares, SQUARES_DECAY)
+        torch._foreach_addcmul_(squares, gradients, gradients, 1 - SQUARES_DECAY)
+        scales = torch._foreach_sqrt(squares)
+        torch._foreach_add_(scales, EPSILON)
+        changes = torch._foreach_div(means, scales)
+        torch._foreach_mul_(changes, length)
+        for weight, state, change in zip(self._parameters, self._states, changes, strict=True):
             if "basis" in state:
-                weight.addmm_(change, state["basis"].T, beta=1 - rate * self._weight_decay, alpha=-rate * unbiased)
+                weight.mul_(kept).addmm_(change, state["basis"].T)
             else:
-                weight.add_(change, alpha=-rate * unbiased)
+                weight.add_(change)

@@ -5,19 +5,20 @@ from dataclasses import asdict
 import numpy as np
 import torch
 
-from intentlab import devices
+from intentlab import cores, devices
 from intentlab.agents.pretrained import Weights
-from intentlab.agents.protocol import on_sphere
 from intentlab.arrays import Array
 from intentlab.bodies.batched import BatchedBody
 from intentlab.bodies.summary import RATES
 from intentlab.errors import InputError
+from intentlab.pretraining import gpu
 from intentlab.pretraining.explorers import Explorers
-from intentlab.pretraining.learner import HIGHEST_VALUE, LOWEST_VALUE, Learner
+from intentlab.pretraining.learner import Learner
+from intentlab.pretraining.lessons import Lessons
 from intentlab.pretraining.practice import Practice
 from intentlab.pretraining.replay import Replay, varied_rows
 from intentlab.pretraining.simulator import Simulator
-from intentlab.settings.pretraining import ROUND, Recipe
+from intentlab.settings.pretraining import Recipe
 from intentlab.states import States
 
 # Where the posture of a practice reward comes from: the body's own start, one of its random poses that is the right
@@ -25,13 +26,10 @@ from intentlab.states import States
 POSTURES_AT_REST = {"start": 0.12, "upright": 0.25, "any": 0.38, "visited": 0.25}
 POSTURES_IN_MOTION = {"start": 0.6, "upright": 0.32, "any": 0.04, "visited": 0.04}
 POOL = 6  # replayed states for each one that is drawn to embed over
-RIVALS = 8  # random rewards among which a transition is relabelled with the one that suits it best
-NEAR_SHARE = 0.7  # of the relabelled transitions that get that one, and not just any
-EDIT_WEIGHTS = -0.3, 1.0  # the range of λ
-REWARD_LIMITS = LOWEST_VALUE + 0.1, HIGHEST_VALUE - 0.1
 LEAST_PRIORITY = 0.01
 EARLY_ROUNDS = (0, 10)  # in which every z is made anew, since the visited states change fast
 WARM_UP_UPDATES = 400  # over which the learning rate rises
+UPDATES_PER_COVARIANCE = 4  # of the critic's gradients, which the optimiser tracks
 
 
 class Trainer:
@@ -44,10 +42,12 @@ class Trainer:
         self._replay = Replay(recipe.replay, seen.shape[1], body.action_size, simulator.state_size)
         self._explorers = Explorers(simulator, self._practice, self._replay, recipe)
         self._rounds = np.zeros(1, np.int64)
-        self._mean, self._deviation = np.ones((2, seen.shape[1] - self._radial.count), np.float32)  # of other inputs
+        device = devices.choose()
+        self._lessons = Lessons(simulator, self._practice, self._replay, recipe, device)
         torch.manual_seed(recipe.seed)
-        inputs = self._inputs(seen, self._practice.z[:1]).shape[1]
-        self._learner = Learner(inputs, body.action_size, recipe, devices.choose())
+        inputs = self._lessons.inputs(seen, self._practice.z[:1]).shape[1]
+        self._learner = Learner(inputs, body.action_size, recipe, device)
+        self._rate, self._graphed_update = torch.zeros((), device=device), gpu.Graphed(self._update, device)
 
     @property
     def rounds(self) -> int:
@@ -55,18 +55,14 @@ class Trainer:
 
     def tensors(self) -> dict[str, torch.Tensor]:
         """Everything that a round reads from the one before it, as live tensors."""
-        own = {"rounds": self._rounds, "mean": self._mean, "deviation": self._deviation}
+        own, scale = {"rounds": self._rounds}, {"mean": self._lessons.mean, "deviation": self._lessons.deviation}
         parts = {
             "practice": self._practice.arrays(),
             "replay": self._replay.arrays(),
             "explorers": self._explorers.arrays(),
         }
         own |= {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
-        return {name: torch.from_numpy(array) for name, array in own.items()} | self._learner.tensors()
-
-    def _inputs(self, seen: Array, z: Array) -> Array:
-        count = self._radial.count
-        return self._radial.network_inputs(seen[:, :count], (seen[:, count:] - self._mean) / self._deviation, z)
+        return {name: torch.from_numpy(array) for name, array in own.items()} | scale | self._learner.tensors()
 
     def _varied(self, among: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
         """Rows of the replay as inference states are chosen: those at rest, and the others."""
@@ -95,10 +91,10 @@ class Trainer:
         """Favour rewards that the agent misses from the body's start, and most those that it can hold once there."""
         simulator, practice = self._simulator, self._practice
         from_start, from_pose = (
-            self._learner.value(self._inputs(simulator.see(states), practice.z[slots])).clip(0.01, 1)
+            self._learner.value(self._lessons.inputs(simulator.see(states), practice.z[slots])).clip(0.01, 1)
             for states in (simulator.starts(len(slots), random), practice.pose[slots])
         )
-        practice.priority[slots] = LEAST_PRIORITY + (1 - from_start) * from_pose
+        practice.priority[slots] = LEAST_PRIORITY + ((1 - from_start) * from_pose).cpu().numpy()
 
     def _warm_up(self, random: np.random.Generator) -> None:
         """Gather the first transitions by random actions, and take the scale of the inputs from them."""
@@ -109,7 +105,8 @@ class Trainer:
         if len(self._replay) < self.recipe.warm_up_steps * self.recipe.environments / 2 <= self.recipe.replay / 2:
             raise InputError(f"the simulation of {self._simulator.body.name} diverged in most steps of random actions")
         others = self._replay.after[: len(self._replay), self._radial.count :]
-        self._mean[:], self._deviation[:] = others.mean(axis=0), others.std(axis=0) + 1e-3
+        self._lessons.mean.copy_(torch.from_numpy(others.mean(axis=0)))
+        self._lessons.deviation.copy_(torch.from_numpy(others.std(axis=0) + 1e-3))
 
     def _renew_rewards(self, random: np.random.Generator) -> None:
         """Replace the oldest practice rewards, and embed them and some others over a fresh draw of states."""
@@ -124,47 +121,41 @@ class Trainer:
         slots = np.arange(held) if self.rounds in EARLY_ROUNDS else np.union1d(new, stale)
         self._practice.embed(slots, positions, nearness - nearness.mean(axis=0))
         self._prioritise(slots, random)
+        self._lessons.refresh_rewards()
 
-    def _update(self, rate: float, actor_too: bool, random: np.random.Generator) -> None:
-        """Transitions keep their reward, or get a random or a near one. Some also avoid a second, as edits do."""
-        recipe, replay, practice, size = self.recipe, self._replay, self._practice, self.recipe.batch
-        rows = random.integers(len(replay), size=size)
-        after, action = replay.after[rows], replay.action[rows]
-        reached, rivals = after[:, : self._radial.count], random.integers(len(practice.z), size=(RIVALS, size))
-        near = rivals[practice.reward(reached, rivals).argmax(axis=0), np.arange(size)]
-        keeps, is_near, edited = random.random((3, size)) < [
-            [recipe.own_reward_share],
-            [NEAR_SHARE],
-            [recipe.edit_share],
-        ]
-        wanted = np.where(keeps, replay.slot[rows], np.where(is_near, near, rivals[0]))
-        unwanted = np.where(wanted == near, rivals[1], near)
-        weight = (edited * (wanted != unwanted) * random.uniform(*EDIT_WEIGHTS, size)).astype(np.float32)
-        gain, cost = practice.reward(reached, np.array([wanted, unwanted]))
-        reward = (gain * practice.thrift(self._simulator.controls.strength(action), wanted) - weight * cost).clip(
-            *REWARD_LIMITS
-        )
-        z = on_sphere(practice.z[wanted] - weight[:, None] * practice.z[unwanted])
-        inputs = self._inputs(replay.before[rows], z)
-        self._learner.update_critic(inputs, action, reward, self._inputs(after, z), rate)
-        if actor_too:
-            self._learner.update_actor(inputs, rate)
+    def _update(self) -> None:
+        """The updates that go with one step of the environments."""
+        recipe, learner = self.recipe, self._learner
+        drawn = self._lessons.draw(recipe.updates_per_step * recipe.batch)
+        for at, batch in enumerate(zip(*(part.split(recipe.batch) for part in drawn), strict=True)):
+            inputs, action, reward, next_inputs = batch
+            learner.update_critic(inputs, action, reward, next_inputs, self._rate, at % UPDATES_PER_COVARIANCE == 0)
+            if at % recipe.updates_per_actor_update == 0:
+                learner.update_actor(inputs, self._rate, at % (2 * UPDATES_PER_COVARIANCE) == 0)
+
+    def _act_and_update(self, seen: Array, z: Array) -> Array:
+        """Choose the explorers' actions, and start the updates, which a GPU makes while the explorers step."""
+        action = self._learner.act(self._lessons.inputs(seen, z)).cpu().numpy()
+        self._lessons.refresh_transitions()
+        self._graphed_update()
+        return action
 
     def train_round(self) -> None:
         recipe, random = self.recipe, np.random.default_rng([self.recipe.seed, self.rounds])
         torch.manual_seed(int(random.integers(2**62)))
-        if self.rounds == 0:
-            self._warm_up(random)
-        self._renew_rewards(random)
-        done = self.rounds * ROUND / recipe.updates
+        first = self.rounds * recipe.round
+        done = first / recipe.updates
         rate = float(np.interp(done, [recipe.decay_start, 1], [recipe.learning_rate, recipe.final_learning_rate]))
         shove_rate = float(np.interp(done, [0, 1], [recipe.shove_rate, recipe.final_shove_rate]))
-        for update in range(self.rounds * ROUND, (self.rounds + 1) * ROUND):
-            if update % recipe.updates_per_step == 0:
-                self._explorers.step(lambda seen, z: self._learner.act(self._inputs(seen, z)), shove_rate, random)
-            self._update(
-                rate * min((update + 1) / WARM_UP_UPDATES, 1), update % recipe.updates_per_actor_update == 0, random
-            )
+        with cores.one_blas_thread(), gpu.fast_products():
+            if self.rounds == 0:
+                self._warm_up(random)
+            self._renew_rewards(random)
+            for step, update in enumerate(range(first, first + recipe.round, recipe.updates_per_step)):
+                if update and step % recipe.steps_per_basis == 0:
+                    self._learner.rebase()
+                self._rate.fill_(rate * min((update + 1) / WARM_UP_UPDATES, 1))
+                self._explorers.step(self._act_and_update, shove_rate, random)
         self._rounds += 1
 
     def agent(self) -> tuple[Weights, States]:
@@ -174,6 +165,7 @@ class Trainer:
         states = simulator.states(self._replay.state[rows])
         arrays = {f"actor.{name}": tensor.cpu().numpy() for name, tensor in self._learner.actor.state_dict().items()}
         nearness = self._radial.nearness(self._replay.after[rows, : self._radial.count])
-        arrays |= {"mean": self._mean, "deviation": self._deviation, "mean_nearness": nearness.mean(axis=0)}
+        arrays |= {"mean": self._lessons.mean.cpu().numpy(), "deviation": self._lessons.deviation.cpu().numpy()}
+        arrays["mean_nearness"] = nearness.mean(axis=0)
         weights = Weights(arrays, simulator.summary.features, asdict(self.recipe), simulator.action_repeat)
         return weights, States(states.qpos, states.qvel, simulator.controls(self._replay.action[rows]), states.act)

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from intentlab.settings.base import Seed, settings
 
-ROUND = 200  # updates between two draws of new practice rewards
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 Size = Annotated[int, Field(ge=8, le=8192)]
@@ -18,10 +17,12 @@ class Recipe:
     """Every hyperparameter of `pretrain`. The shipped agents differ from these defaults only in `updates`."""
 
     seed: Seed = 0
-    updates: Annotated[int, Field(ge=ROUND, le=100_000_000, multiple_of=ROUND)] = 110_000
+    updates: Annotated[int, Field(ge=1, le=100_000_000)] = 110_000
+    round: Annotated[int, Field(ge=1)] = 200  # updates between two draws of new practice rewards
 
     knots: Annotated[int, Field(ge=3, le=33)] = 9  # dimensions of z for each summary feature
-    width: Size = 256  # of each hidden layer, in the actor and the critic
+    width: Size = 256  # of each of the actor's hidden layers
+    critic_width: Size = 256
     depth: Annotated[int, Field(ge=1, le=8)] = 3  # hidden layers
     value_bins: Size = 64  # the critic predicts a histogram over values
 
@@ -34,19 +35,19 @@ class Recipe:
     target_rate: Annotated[float, Field(gt=0, le=1)] = 0.03  # at which the target critic follows, at an actor's update
     target_noise: Share = 0.1  # on the next action
     updates_per_actor_update: Annotated[int, Field(ge=1, le=10)] = 2
+    steps_per_basis: Annotated[int, Field(ge=1)] = 25  # of the environments, after which the optimiser's is renewed
     drive_cost: Share = 0.01  # on the square of the actor's output before its tanh, which keeps that from saturating
     own_reward_share: Share = 0.5  # of replayed transitions that keep the reward that they practised
     edit_share: Share = 0.1  # of them that are learnt on z₁ − λz₂, as edits use it
 
     environments: Size = 64
-    updates_per_step: Annotated[int, Field(ge=1, le=ROUND)] = 4  # of all the environments
+    updates_per_step: Annotated[int, Field(ge=1, le=256)] = 4  # of all the environments
     decision_seconds: Positive = 0.04  # for which an action is held, to the nearest control step
     cubic_share: Share = 0.3  # of the map from actions to torques, which makes small torques finer
     episode_decisions: Annotated[int, Field(ge=2)] = 70  # on average
     warm_up_steps: Annotated[int, Field(ge=16)] = 200  # of random actions, before the first update
-    least_noise: Annotated[float, Field(gt=0, le=1)] = (
-        0.04  # each environment explores with its own deviation, between these two
-    )
+    # Each environment explores with its own deviation, between these two.
+    least_noise: Annotated[float, Field(gt=0, le=1)] = 0.04
     most_noise: Annotated[float, Field(gt=0, le=1)] = 0.5
     shove_rate: Share = 0.15  # the chance, at first, of a push towards the practised speed before a step
     final_shove_rate: Share = 0.02
@@ -62,3 +63,8 @@ class Recipe:
 
     inference_states: Count = 80_000  # that the agent keeps
     resting_share: Share = 0.4  # of them. States at rest are crowded, but they make a posture's vector exact.
+
+    def __post_init__(self) -> None:
+        for whole, part in ("updates", "round"), ("round", "updates_per_step"):
+            if (count := getattr(self, whole)) % (size := getattr(self, part)):
+                raise ValueError(f"{whole} is {count}, but must be a multiple of {size}, which is the recipe's {part}")
