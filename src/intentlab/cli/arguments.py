@@ -121,6 +121,7 @@ def add_options(commands: Mapping[str, argparse.ArgumentParser]) -> None:
 
     pretrain = commands["pretrain"]
     pretrain.add_argument("body", help="walker, cheetah, quadruped, a plug-in's body, or a MuJoCo .xml file")
+    pretrain.add_argument("--large", action="store_true", help="the built-in agents' recipe, for a GPU and 16 cores")
     pretrain.add_argument("--updates", type=int, help="how long to train; see docs/pretraining.md")
     pretrain.add_argument("--seed", type=int, help="default 0")
     pretrain.add_argument(

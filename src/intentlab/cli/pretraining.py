@@ -12,11 +12,11 @@ from intentlab.cli.answer import Answer
 from intentlab.cli.arguments import given
 from intentlab.errors import InputError
 from intentlab.settings.base import explain
-from intentlab.settings.pretraining import Recipe
+from intentlab.settings.pretraining import LARGE, Recipe
 
 
 def _recipe(options: Namespace) -> Recipe:
-    changes: dict[str, Any] = given(options, "updates", "seed")
+    changes: dict[str, Any] = (LARGE if options.large else {}) | given(options, "updates", "seed")
     for name, equals, value in (setting.partition("=") for setting in options.set):
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, such as width=512, and not {name!r}")

@@ -18,11 +18,12 @@ FLOORS = 0.0, 0.1, 0.1  # of each factor, so that one far off does not hide the 
 SKIRT = 3.0  # each factor is half a peak, and half a skirt this many widths wide, which a far state can still climb
 NARROWEST_SKIRT, WIDEST_SKIRT = 2.0, 5.5  # where a skirt is fitted to the distance from the start
 POSITION_WIDTH, SPEED_WIDTH = 0.2, 0.11  # on the scale from −1 to 1, where a feature gives none
-WIDTH_SPREAD, CENTRE_SPREAD = 0.3, 0.2  # of a bump's log width, and of its centre in widths
+WIDTH_SPREAD, CENTRE_SPREAD = 0.4, 0.2  # of a bump's log width, and of its centre in widths
 LOOSER_IN_MOTION = 1.3
 SLOWEST = {"travel": 0.1, "burst": 0.35}  # that is practised, on the scale from 0 to 1
 HOLD_OTHER_SPEEDS, VARY_OTHER_SPEEDS = 0.8, 0.2  # chances for the other travel speeds, when one is practised
 HEIGHT_IN_BURSTS, TILT_IN_BURSTS = 0.75, 0.2  # the chances that they count in a leap or tumble
+HEIGHT_AT_REST, TILT_AT_REST = 0.9, 0.75  # and in a posture
 LIMBS_AT_REST, LIMBS_IN_MOTION = 1.6, 0.2  # twice the mean share of the limbs' features that count
 SPREAD_WIDTHS = 1.5  # a posture is asked for to within this many deviations of the states that z stands for
 LOWEST_PEAK = 0.3
@@ -100,6 +101,8 @@ class Practice:
         centre = np.where(self._is_rate, 0, positions + CENTRE_SPREAD * widths * random.normal(size=shape))
         limb_share = random.random((len(slots), 1)) * np.where(moving, LIMBS_IN_MOTION, LIMBS_AT_REST)[:, None]
         counts = np.where(self._kinds == "limb", random.random(shape) < limb_share, True)
+        for kind, chance in ("height", HEIGHT_AT_REST), ("tilt", TILT_AT_REST):
+            counts &= (self._kinds != kind) | (moving | (random.random(len(slots)) < chance))[:, None]
         if len(rows := np.flatnonzero(moving)):
             speeds, held, bursts = self._speeds(len(rows), random)
             any_height, any_tilt = random.random((2, len(rows), 1)) > [[[HEIGHT_IN_BURSTS]], [[TILT_IN_BURSTS]]]

@@ -94,7 +94,7 @@ class Trainer:
             self._learner.value(self._lessons.inputs(simulator.see(states), practice.z[slots])).clip(0.01, 1)
             for states in (simulator.starts(len(slots), random), practice.pose[slots])
         )
-        practice.priority[slots] = LEAST_PRIORITY + ((1 - from_start) * from_pose).cpu().numpy()
+        practice.priority[slots] = LEAST_PRIORITY + ((1 - from_start) ** 3 * from_pose**2).cpu().numpy()
 
     def _warm_up(self, random: np.random.Generator) -> None:
         """Gather the first transitions by random actions, and take the scale of the inputs from them."""

@@ -1,6 +1,6 @@
 """The recipe by which a zero-shot agent is trained."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -11,10 +11,28 @@ Positive = Annotated[float, Field(gt=0)]
 Size = Annotated[int, Field(ge=8, le=8192)]
 Count = Annotated[int, Field(ge=512, le=20_000_000)]
 
+LARGE: dict[str, Any] = {
+    "updates": 170_000,
+    "round": 1000,
+    "width": 384,
+    "critic_width": 768,
+    "batch": 4096,
+    "learning_rate": 1.5e-3,
+    "discount": 0.98,
+    "environments": 2048,
+    "updates_per_step": 20,
+    "episode_decisions": 100,
+    "warm_up_steps": 60,
+    "replay": 5_000_000,
+    "practice_rewards": 65_536,
+    "new_rewards": 640,
+    "embedded_rewards": 640,
+}
+
 
 @settings
 class Recipe:
-    """Every hyperparameter of `pretrain`. The shipped agents differ from these defaults only in `updates`."""
+    """Every hyperparameter of `pretrain`. The defaults suit one processor core, and `Recipe.large` a GPU."""
 
     seed: Seed = 0
     updates: Annotated[int, Field(ge=1, le=100_000_000)] = 110_000
@@ -63,6 +81,11 @@ class Recipe:
 
     inference_states: Count = 80_000  # that the agent keeps
     resting_share: Share = 0.4  # of them. States at rest are crowded, but they make a posture's vector exact.
+
+    @classmethod
+    def large(cls, **changes: Any) -> "Recipe":
+        """Return the recipe of the built-in agents, with those changes. It is meant for a GPU and 16 cores."""
+        return cls(**LARGE | changes)
 
     def __post_init__(self) -> None:
         for whole, part in ("updates", "round"), ("round", "updates_per_step"):

@@ -23,7 +23,7 @@ HALF_TORSO, THIGH, SHIN, FOOT_OFFSET = 0.3, 0.45, 0.5, 0.06
 
 # An observation opens with these, which don't tell the left leg from the right.
 SUMMARY = (
-    Feature("pelvis_height", 0, 1.4, "height", 0.13),
+    Feature("pelvis_height", 0, 1.4, "height", 0.1),
     Feature("pitch_cos", -1, 1, "tilt", 0.35),
     Feature("pitch_sin", -1, 1, "tilt", 0.35),
     Feature("forward_speed", -8, 8, "travel", 0.3),
