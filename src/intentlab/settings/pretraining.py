@@ -12,21 +12,21 @@ Size = Annotated[int, Field(ge=8, le=8192)]
 Count = Annotated[int, Field(ge=512, le=20_000_000)]
 
 LARGE: dict[str, Any] = {
-    "updates": 170_000,
-    "round": 1000,
+    "updates": 160_000,
+    "round": 800,
     "width": 384,
     "critic_width": 768,
     "batch": 4096,
     "learning_rate": 1.5e-3,
     "discount": 0.98,
-    "environments": 2048,
-    "updates_per_step": 20,
+    "environments": 1536,
+    "updates_per_step": 16,
     "episode_decisions": 100,
-    "warm_up_steps": 60,
-    "replay": 5_000_000,
+    "warm_up_steps": 100,
+    "replay": 4_000_000,
     "practice_rewards": 65_536,
-    "new_rewards": 640,
-    "embedded_rewards": 640,
+    "new_rewards": 512,
+    "embedded_rewards": 512,
 }
 
 
