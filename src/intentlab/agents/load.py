@@ -18,7 +18,7 @@ from intentlab.settings.editing import AgentSettings, Start
 from intentlab.tasks.names import Tasks
 
 # The folder of each built-in agent.
-SHIPPED = {"walker": "walker-v1"} | {name: name for name in ("walker-v1", "walker-v2", "cheetah")}
+SHIPPED = {"walker": "walker-v2"} | {name: name for name in ("walker-v1", "walker-v2", "cheetah", "quadruped")}
 
 # From an agent's name to the function that makes its source from its settings.
 AGENTS: Registry[Callable[[AgentSettings], Source]] = Registry(
