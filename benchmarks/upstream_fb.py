@@ -2,7 +2,7 @@
 
 python benchmarks/upstream_fb.py METAMOTIVO_CHECKOUT FOLDER
 
-The data is the built-in walker's, under noise. Training takes about 8 minutes on one core, and is skipped if FOLDER
+The data is that of walker-v1, under noise. It all takes about 10 minutes on one core, and is skipped if FOLDER
 holds a run already.
 """
 
@@ -27,14 +27,20 @@ SHARES |= {"bow": 0.06, "move-ego-low-0-0": 0.08, "raiseleg-0.6": 0.05, "lieongr
 
 def collect(folder: Path) -> None:
     """Episodes in ExORL's format."""
-    agent, random, env = intentlab.load_agent(), np.random.default_rng(0), control_suite.load("dm_control/walker-stand")
+    agent, random, env = (
+        intentlab.load_agent("walker-v1"),
+        np.random.default_rng(0),
+        control_suite.load("dm_control/walker-stand"),
+    )
     body, (qpos, qvel) = intentlab.load_body(), np.zeros((2, EPISODES, 9))
     env.task.random.seed(0)
     for row in qpos:
         env.reset()
         row[:] = env.physics.data.qpos
     qpos[:STANDING_STARTS], qvel[:STANDING_STARTS] = body.start(range(STANDING_STARTS))
-    z = np.array(list(map(intentlab.embed, SHARES)))[random.choice(len(SHARES), EPISODES, p=list(SHARES.values()))]
+    z = np.array([intentlab.embed(task, agent=agent) for task in SHARES])[
+        random.choice(len(SHARES), EPISODES, p=list(SHARES.values()))
+    ]
     noise, physics, actions = (
         random.uniform(0.2, 1, (EPISODES, 1)),
         [np.hstack([qpos, qvel])],

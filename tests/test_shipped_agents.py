@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from scipy.spatial.transform import Rotation
 
 import intentlab
 from intentlab.agents.pretrained import BUILT_IN
@@ -24,7 +25,8 @@ def own_return(name):
         *((name, 240) for name in ("move-ego-0-0", "move-ego-0-1", "move-ego-low-0-0", "sitonground")),
         ("lieonground-up", 240),
         ("lieonground-down", 240),
-        pytest.param("split-1", 240, marks=pytest.mark.xfail(strict=True, reason="see the limits in docs/walker.md")),
+        ("split-1", 240),
+        ("headstand", 150),
         ("move-ego-180-1", 180),
         ("move-ego-0-1.3", 200),
         ("move-ego-180-0.8", 180),
@@ -41,13 +43,27 @@ def own_returns(agent, names):
     return roll(agent, embedder.embed(embedder.rewards(tasks)), UNSEEN[:1] * len(tasks)).returns(tasks).diagonal()
 
 
-@pytest.mark.parametrize("agent", ["walker", "walker-v2"])
-def test_twenty_behaviours(agent):
-    assert (own_returns(agent, intentlab.load_body().tasks) >= 150).sum() >= 20
+@pytest.mark.parametrize(("agent", "behaviours"), [("walker-v1", 20), ("walker", 30)])
+def test_many_behaviours(agent, behaviours):
+    assert (own_returns(agent, intentlab.load_body().tasks) >= 150).sum() >= behaviours
 
 
-def test_the_second_walker_does_the_split():
-    assert intentlab.rollout("split-1", agent="walker-v2", seeds=UNSEEN).returns["split-1"] >= 240
+@pytest.mark.parametrize(
+    ("task", "velocity"),
+    {
+        "move-ego-0-1": (1, 0, 0),
+        "move-ego-180-1": (-1, 0, 0),
+        "move-ego-90-1": (0, 1, 0),
+        "move-ego--90-1": (0, -1, 0),
+        "turn-2": (0, 0, 2),
+        "turn--2": (0, 0, -2),
+    }.items(),
+)
+def test_the_quadruped_walks_each_way_and_turns(task, velocity):
+    """Its speeds along its own x and y, and about its own z, are taken from the simulator's state by SciPy."""
+    states = intentlab.rollout(task, agent="quadruped", seeds=UNSEEN[:1]).episodes.flat[100:]
+    own = Rotation.from_quat(states.qpos[:, 3:7], scalar_first=True).inv().apply(states.qvel[:, :3])
+    np.testing.assert_allclose([*own[:, :2].mean(axis=0), states.qvel[:, 5].mean()], velocity, atol=0.35)
 
 
 def test_the_cheetah_walks_and_runs_each_way():
@@ -55,10 +71,10 @@ def test_the_cheetah_walks_and_runs_each_way():
 
 
 def test_a_saved_rollout_finds_its_agent_by_hash_and_means_nothing_to_another(tmp_path):
-    made = intentlab.rollout("kneel", agent="walker-v2", seeds=[0], out=tmp_path, video=False)
+    made = intentlab.rollout("kneel", agent="walker-v1", seeds=[0], out=tmp_path, video=False)
     assert intentlab.rollout(tmp_path / "rollout.json", seeds=[0]).returns == made.returns
-    with pytest.raises(intentlab.InputError, match="made for the agent walker-v2"):
-        intentlab.rollout(tmp_path / "rollout.json", agent="walker-v1")
+    with pytest.raises(intentlab.InputError, match="made for the agent walker-v1"):
+        intentlab.rollout(tmp_path / "rollout.json", agent="walker-v2")
 
 
 def test_standing_is_not_walking_sitting_or_lying():

@@ -1,17 +1,13 @@
 """A forward-backward agent of the walker, as version 0.1.0 trained them. `walker-v1` is one."""
 
-from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from intentlab import files
-from intentlab.agents.pretrained import BUILT_IN
-from intentlab.agents.protocol import Agent, Inference, on_sphere
+from intentlab.agents.pretrained import FolderAgent
+from intentlab.agents.protocol import on_sphere
 from intentlab.arrays import Array
-from intentlab.bodies.walker.body import SUMMARY, Walker
-from intentlab.errors import InputError
-from intentlab.states import States
+from intentlab.bodies.walker.body import SUMMARY
 
 FORMAT, VERSION = "intentlab-walker", 1
 
@@ -38,39 +34,16 @@ class _Mlp:
         return x @ last[0] + last[1]
 
 
-class ForwardBackwardWalker(Agent):
-    body: Walker
+class ForwardBackwardWalker(FolderAgent):
+    file_format = FORMAT, VERSION
 
-    def __init__(self, folder: Path, name: str) -> None:
-        description = files.read_versioned(folder / "agent.json", FORMAT, VERSION)
-        weights, states = (files.read_arrays(folder / f"{part}.safetensors") for part in ("model", "states"))
-        self.folder, self.name = folder, name
-        self.body = Walker()
-        try:
-            self.z_size = description["recipe"]["z_size"]
-            self.action_repeat = description["action_repeat"]
-            self._actor, self._backward = _Mlp(weights, "actor"), _Mlp(weights, "backward_map")
-            self._observation_scale, self._summary_scale = (weights["observation_scale"], weights["summary_scale"])
-            self._states = States(*(states[key].astype(np.float64) for key in ("qpos", "qvel", "ctrl")))
-        except KeyError as error:
-            raise InputError(f"the walker agent in {folder} lacks {error}; train it again") from error
-        self.state_count = len(self._states)
-
-    @cached_property
-    def identity(self) -> str:
-        return files.sha256(self.folder / "model.safetensors")
-
-    @property
-    def label(self) -> str:
-        return "the built-in walker" if self.folder.parent == BUILT_IN else f"the walker agent {Path(self.name).name}"
+    def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
+        self.z_size, self._actor, self._backward = recipe["z_size"], _Mlp(stored, "actor"), _Mlp(stored, "backward_map")
+        self._observation_scale, self._summary_scale = stored["observation_scale"], stored["summary_scale"]
 
     def act(self, observations: Array, z: Array) -> Array:
         # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.
         return np.tanh(self._actor(np.column_stack([observations / self._observation_scale, z]))).astype(np.float32)
-
-    def inference(self, rows: Array) -> Inference:
-        states = self._states[rows]
-        return Inference(states, self.backward(self.body.observations(states)))
 
     def backward(self, observations: Array) -> Array:
         chunks = np.array_split(observations[:, : len(SUMMARY)] / self._summary_scale, len(observations) // 2048 + 1)

@@ -1,10 +1,11 @@
 """An agent that `pretrain` made, run in NumPy so that a command starts without torch."""
 
 import warnings
+from abc import abstractmethod
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -69,41 +70,30 @@ def write_agent(folder: Path, weights: Weights, states: States, about: dict[str,
     files.write_json(folder / "agent.json", {"format": FORMAT, "version": VERSION} | about | described)
 
 
-class PretrainedAgent(Agent):
+class FolderAgent(Agent):
+    """An agent whose folder holds its description, its weights and its inference states."""
+
     body: BatchedBody
+    file_format: ClassVar[tuple[str, int]]
 
     def __init__(self, folder: Path, name: str, body: BatchedBody) -> None:
-        description = files.read_versioned(folder / "agent.json", FORMAT, VERSION)
-        stored, states = (files.read_arrays(folder / f"{part}.safetensors") for part in ("model", "states"))
-        self.folder, self.name, self.body, self._inputs = folder, name, body, body.summary.inputs
+        self._description = files.read_versioned(folder / "agent.json", *self.file_format)
+        weights, states = (files.read_arrays(folder / f"{part}.safetensors") for part in ("model", "states"))
+        self.folder, self.name, self.body = folder, name, body
         try:
-            features = [Feature(**feature) for feature in description["features"]]
-            self._radial = RadialFeatures(features, description["recipe"]["knots"])
-            self.z_size, self.action_repeat = self._radial.z_size, description["action_repeat"]
-            weights = {key: array.astype(np.float64) for key, array in stored.items()}
-            self._mean, self._deviation, self._mean_nearness = (
-                weights[k] for k in ("mean", "deviation", "mean_nearness")
-            )
-            self._controls = Controls(body, description["recipe"]["cubic_share"])
-            depth = description["recipe"]["depth"]
-            self._layers = [
-                (weights[f"actor.layers.{at}.weight"].T.copy(), weights[f"actor.layers.{at}.bias"])
-                for at in range(depth + 1)
-            ]
-            self._norms = [
-                (weights[f"actor.norms.{at}.weight"], weights[f"actor.norms.{at}.bias"]) for at in range(depth)
-            ]
+            self.action_repeat = self._description["action_repeat"]
             self._states = States(**states).map(lambda part: part.astype(np.float64))
+            self._build(self._description["recipe"], weights)
         except (KeyError, TypeError) as error:
             raise InputError(f"the agent in {folder} is damaged ({error!r}); train it again") from error
-        if [one.name for one in features] != [one.name for one in body.summary.features] or any(
-            part.shape[1] != body.widths[key] for key, part in states.items()
-        ):
-            raise InputError(f"the agent in {folder} was trained on other joints or features than {body.name} now has")
-        if (then := description.get("probe")) and not np.allclose(then, probe(body), PROBE_TOLERANCE, PROBE_TOLERANCE):
-            changed = f"the physics or the start of {body.name} has changed since the agent in {folder} was trained"
-            warnings.warn(changed, stacklevel=2)
         self.state_count = len(self._states)
+
+    @abstractmethod
+    def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
+        """Set up the networks from the stored weights."""
+
+    @abstractmethod
+    def backward(self, observations: Array) -> Array: ...
 
     @cached_property
     def identity(self) -> str:
@@ -113,6 +103,36 @@ class PretrainedAgent(Agent):
     def label(self) -> str:
         built_in = self.folder.parent == BUILT_IN
         return f"the built-in {self.name}" if built_in else f"the {self.body.name} agent {Path(self.name).name}"
+
+    def inference(self, rows: Array) -> Inference:
+        states = self._states[rows]
+        return Inference(states, self.backward(self.body.observations(states)))
+
+
+class PretrainedAgent(FolderAgent):
+    file_format = FORMAT, VERSION
+
+    def __init__(self, folder: Path, name: str, body: BatchedBody) -> None:
+        super().__init__(folder, name, body)
+        self._inputs, then = body.summary.inputs, self._description.get("probe")
+        if [one["name"] for one in self._description["features"]] != [one.name for one in body.summary.features] or any(
+            part.shape[1] != body.widths[key] for key, part in self._states.known.items()
+        ):
+            raise InputError(f"the agent in {folder} was trained on other joints or features than {body.name} now has")
+        if then and not np.allclose(then, probe(body), PROBE_TOLERANCE, PROBE_TOLERANCE):
+            changed = f"the physics or the start of {body.name} has changed since the agent in {folder} was trained"
+            warnings.warn(changed, stacklevel=2)
+
+    def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
+        self._radial = RadialFeatures([Feature(**one) for one in self._description["features"]], recipe["knots"])
+        self.z_size, self._controls = self._radial.z_size, Controls(self.body, recipe["cubic_share"])
+        weights, depth = {key: array.astype(np.float64) for key, array in stored.items()}, recipe["depth"]
+        self._mean, self._deviation, self._mean_nearness = (weights[k] for k in ("mean", "deviation", "mean_nearness"))
+        self._layers = [
+            (weights[f"actor.layers.{at}.weight"].T.copy(), weights[f"actor.layers.{at}.bias"])
+            for at in range(depth + 1)
+        ]
+        self._norms = [(weights[f"actor.norms.{at}.weight"], weights[f"actor.norms.{at}.bias"]) for at in range(depth)]
 
     def act(self, observations: Array, z: Array) -> Array:
         # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.
@@ -126,10 +146,6 @@ class PretrainedAgent(Agent):
             x = np.maximum(x * gain + shift, 0)
         weight, bias = self._layers[-1]
         return self._controls(np.tanh(x @ weight + bias)).astype(np.float32)
-
-    def inference(self, rows: Array) -> Inference:
-        states = self._states[rows]
-        return Inference(states, self.backward(self.body.observations(states)))
 
     def backward(self, observations: Array) -> Array:
         positions = self._radial.positions(self._inputs(observations)).astype(np.float32)

@@ -98,9 +98,9 @@ class PretrainedSource(Source):
         return batched_body(name)
 
     def open(self) -> Agent:
-        if self._description["format"] == forward_backward.FORMAT:
-            return forward_backward.ForwardBackwardWalker(self.folder, self.settings.name)
-        return pretrained.PretrainedAgent(self.folder, self.settings.name, self._body)
+        first_kind = self._description["format"] == forward_backward.FORMAT
+        kind = forward_backward.ForwardBackwardWalker if first_kind else pretrained.PretrainedAgent
+        return kind(self.folder, self.settings.name, self._body)
 
     def hashes(self) -> dict[str, str]:
         own = [self.folder / name for name in pretrained.FILES]
