@@ -32,7 +32,8 @@ def requests(params: Path) -> Counter:
             steer(goals, replace(trial, phrasings=replace(trial.phrasings, tuning=())), p.evaluation.seeds)[0]
         )
         for tried in (sentence for sentence in steered[-1].sentences if not sentence.passes):
-            print(f"fails: {tried.text!r} was read as {tried.understanding.reading!r}", flush=True)
+            outcome = "fails silently" if tried.achieved else "fails and says so"
+            print(f"{outcome}: {tried.text!r} was read as {tried.understanding.reading!r}: {tried.did}", flush=True)
     counts = {kind: vars(splits["held_out"]) for kind, splits in count_passes(steered).items()}
     return Counter({f"{kind}: {what}": count for kind, own in counts.items() for what, count in own.items()})
 

@@ -24,7 +24,7 @@ FRAME = np.random.default_rng(0).integers(0, 255, (32, 48, 3), dtype=np.uint8)
 
 @pytest.fixture
 def shipped(walker, clip):
-    return pose_index.load_index(pose_index.shipped_folder(DEFAULT_MODEL), walker, clip)
+    return pose_index.pose_index(walker, clip)
 
 
 def test_embeddings_are_keyed_by_code_libraries_and_device(clip, tmp_path, monkeypatch):
@@ -60,17 +60,29 @@ def test_a_cache_that_cannot_be_written_stops_nothing(cli, clip, tmp_path, monke
     assert capsys.readouterr().err.count("Nothing is cached") == 1
 
 
-def test_the_shipped_index_agrees_with_the_code(walker, clip, shipped):
-    scene = pose_index._scene_probe(walker)
-    for model in pose_index.SHIPPED:
-        index = pose_index.load_index(pose_index.shipped_folder(model), walker, intentlab.Clip(model))
-        assert index.agrees_with(scene), "run scripts/ship-pose-indexes"
+def test_the_shipped_index_agrees_with_the_code(clip):
+    walker = intentlab.load_agent(pose_index.POSING_AGENT)
+    scene, indexes = pose_index._scene_probe(walker), {}
+    for model in pose_index.INDEXED_ENCODERS:
+        indexes[model] = pose_index.load_index(pose_index.shipped_folder(model), walker, intentlab.Clip(model))
+        assert indexes[model].agrees_with(scene), "run scripts/ship-pose-indexes"
+    shipped = indexes[DEFAULT_MODEL]
     assert shipped.agrees_with(pose_index._encoder_probe(clip)), "run scripts/ship-pose-indexes"
-    again = clip.frames(portraits.portraits(walker.body, shipped.states.qpos[:4]))
-    # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
-    assert (again @ shipped.embeddings.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
+    for name, level in (("embeddings", False), ("level", True)):
+        again = clip.frames(portraits.portraits(walker.body, shipped.states.qpos[:3], level))
+        # Another graphics driver draws edges a little differently, but a pose is still far nearest to itself.
+        assert (again @ shipped.arrays[name].T).argmax(axis=1).tolist() == [0, 1, 2]
     with pytest.raises(intentlab.InputError, match="another agent or encoder"):
         pose_index.load_index(pose_index.shipped_folder(DEFAULT_MODEL), walker, intentlab.Clip(sha256="0" * 64))
+
+
+def test_every_agent_of_the_walker_gets_the_shipped_index(clip, shipped, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTLAB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(pose_index, "_encode", lambda *_: pytest.fail("the poses were encoded again"))
+    other = intentlab.load_agent()
+    other.identity = "that of a walker which a user trained"
+    pose_index.pose_index(other, clip).save(tmp_path)
+    assert np.array_equal(pose_index.load_index(tmp_path, other, clip).both_views, shipped.both_views)
 
 
 @pytest.mark.parametrize("change", ["costume", "choice of poses", "preprocessing"])

@@ -137,7 +137,7 @@ def test_a_fault_in_a_users_encoder_is_named(method, message):
 
 
 @pytest.mark.slow
-def test_siglip_matches_plain_open_clip_and_its_shipped_index(walker):
+def test_siglip_matches_plain_open_clip_and_its_shipped_index():
     siglip, source = intentlab.Clip(STEERING_MODEL), weights.locate(STEERING_MODEL)
     texts = ["A person, kneeling_down!", "café &amp; 猫 " * 5]
     model, _, transform = open_clip.create_model_and_transforms(
@@ -151,5 +151,6 @@ def test_siglip_matches_plain_open_clip_and_its_shipped_index(walker):
             np.testing.assert_allclose(ours, model.encode_text(tokens(texts), normalize=True), atol=1e-5)
     with pytest.raises(intentlab.InputError, match="limit of 64 tokens"):
         siglip.texts(["cat " * 64])
+    walker = intentlab.load_agent(pose_index.POSING_AGENT)
     shipped = pose_index.load_index(pose_index.shipped_folder(STEERING_MODEL), walker, siglip)
     assert shipped.agrees_with(pose_index._encoder_probe(siglip))

@@ -44,6 +44,7 @@ def test_the_sentence_encoder_matches_transformers():
         ("A kneeling woman.", "kneel"),
         ("someone lying on their stomach", "lieonground-down"),
         ("walk backwards slowly", "move-ego-180-0.5"),
+        ("walk at a normal pace", "move-ego-0-1"),
         ("walk at 5.4 km/h", "move-ego-0-1.5"),
         ("raise a leg to 80 cm", "raiseleg-0.8"),
         ("crouch and walk forward", "move-ego-low-0-1"),
@@ -52,6 +53,7 @@ def test_the_sentence_encoder_matches_transformers():
         ("bow while walking", "bow~dont_move*move-ego-0-1~stand_reward"),
         ("stand on one foot", "raiseleg-0.6"),
         ("stand with one foot raised", "raiseleg-0.6"),
+        ("spread your legs as far as you can", "split-1"),
         ("sit down and lie down", "sitonground then lieonground-up"),
         ("sit down and stand up", "sitonground then move-ego-0-0"),
         ("After kneeling, bow.", "kneel then bow"),
@@ -93,6 +95,8 @@ def test_what_is_left_out_is_said(sentence, reading, doubt, plan):
         ("lie down facing the sky", "lieonground-up"),
         ("a man lying with his face to the floor", "lieonground-down"),
         ("stand on your right foot", "raiseleg-0.6"),
+        ("walk lazily", "move-ego-0-0.5"),
+        ("she walks at a snail's pace", "move-ego-0-0.5"),
     ],
 )
 def test_a_sentence_that_shares_its_words_with_another_task_is_read_rightly_or_doubted(sentence, meant, plan):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from conftest import HOSTILE
@@ -6,6 +8,9 @@ import intentlab
 from intentlab.agents.load import as_agent
 from intentlab.api import workbench
 from intentlab.bodies.walker.body import Walker
+from intentlab.goals.pose_index import pose_index
+from intentlab.goals.resolve import Goals
+from intentlab.goals.words import Words
 from intentlab.settings.editing import Embedding
 from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.vision.video import write_image
@@ -18,6 +23,29 @@ def test_sentences_steer_the_agent_apart_by_pictures(cli):
     assert low["returns"]["lieonground-up"] > 200 > standing["returns"]["lieonground-up"]
     (understood,) = standing["understood"].values()
     assert standing["achieved"] and understood["route"] == "pictures" and "move-ego-0-0" in understood["nearest_tasks"]
+
+
+class TwoAxes:
+    """A text encoder with one axis for sentences that say "either", and one for all other captions."""
+
+    def texts(self, texts):
+        return np.array([[1.0, 0] if "either" in text else [0, 1.0] for text in texts])
+
+
+def test_a_sentence_that_fits_two_postures_leads_to_one_and_rewards_both(clip):
+    walker = intentlab.load_agent("walker-v1")
+    index, names = pose_index(walker, clip), ["move-ego-0-0", "lieonground-up"]
+    tasks, qpos = list(map(walker.tasks.parse, names)), index.states.qpos
+    fits = walker.body.rewards(tasks, qpos, 0 * qpos, 0 * index.states.ctrl).max(axis=1)
+    seen = np.column_stack([fits, -fits])
+    made_up = replace(index, arrays=index.states.known | {"embeddings": seen})
+    goals = Goals(walker, Embedding(samples=10_000), lambda: Words(walker, TwoAxes(), made_up))
+    either = goals.goal("looks:either")
+    best = [goals.best_states(goals.goal(name)) for name in names]
+    assert min(walker.body.score([either.task], states).mean() for states in best) > 0.6
+    own = goals.vectors(list(map(goals.goal, names))) / walker.z_size  # products with these are cosines
+    plain, focused = own @ goals.vectors([either])[0], own @ goals.focused_vector(either)
+    assert plain.min() > 0.2 and focused.min() < 0.05 and focused.max() > 0.8
 
 
 def test_a_picture_of_the_body_is_a_goal_and_noise_is_declined(walker, clip, tmp_path):

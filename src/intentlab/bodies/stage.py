@@ -22,6 +22,7 @@ class Stage:
     height: float | None = 0.0  # at which videos look. With None, the camera follows the part up and down too.
     wide: View | None = None  # of videos
     close: View | None = None  # of the pictures that CLIP sees
+    level: View | None = None  # of a second such picture, from nearer the floor
 
 
 def _distance(model: mujoco.MjModel, part: int) -> float:
@@ -57,5 +58,5 @@ class StageCamera:
         """A frame of a video, with any marks on the floor that show motion."""
         return self._shoot(qpos, self._stage.wide, self._stage.height or 0.0, marks=True)
 
-    def close(self, qpos: Array, height: float) -> Array:
-        return self._shoot(qpos, self._stage.close, height, marks=False)
+    def close(self, qpos: Array, height: float, level: bool = False) -> Array:
+        return self._shoot(qpos, self._stage.level if level else self._stage.close, height, marks=False)

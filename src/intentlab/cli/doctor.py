@@ -13,7 +13,7 @@ from intentlab.agents.load import load_agent
 from intentlab.bodies.humanoid.body import installed_xml
 from intentlab.cli.answer import Answer
 from intentlab.errors import InputError
-from intentlab.goals.pose_index import SHIPPED, load_index, shipped_folder
+from intentlab.goals.pose_index import INDEXED_ENCODERS, POSING_AGENT, load_index, shipped_folder
 from intentlab.language import sentences
 from intentlab.settings.encoders import DEFAULT_MODEL, STEERING_MODEL
 from intentlab.vision import gl, hub, weights
@@ -48,8 +48,8 @@ def _rendering() -> Check:
 def _walker() -> Check:
     try:
         agent = load_agent()
-        for model in SHIPPED:
-            load_index(shipped_folder(model), agent, Clip(model))
+        for model in INDEXED_ENCODERS:
+            load_index(shipped_folder(model), load_agent(POSING_AGENT), Clip(model))
     except InputError as error:
         return Check("built-in walker", False, True, str(error), "Reinstall intentlab.")
     return Check("built-in walker", True, True, f"weights {agent.identity[:12]}", "")

@@ -33,7 +33,7 @@ class Performance:
 
 def _vector(goals: Goals, stage: Sequence[Goal]) -> Array:
     """The wanted goal's vector, after a guarded edit if the agent does any of the unwanted ones under it."""
-    (base,) = goals.vectors(stage[:1])
+    base = goals.focused_vector(stage[0])
     if len(stage) == 1:
         return base
     trial = settled(roll(goals.agent, base, reserved("search", 0, TRIAL_SEEDS)))

@@ -1,6 +1,6 @@
 """How a sentence about a pose is put to an image-text model."""
 
-TEMPLATES = ("{}", "a 3D render of {}", "a cartoon of {}, side view", "a picture of {}")
+TEMPLATES = ("{}", "a 3D render of {}", "a cartoon of {}, side view")
 
 # A sentence is scored against what else might be said of a pose. None of these is tied to a task.
 RIVALS = (
@@ -42,7 +42,7 @@ NO_POSTURE = (
     "using a gym machine",
     "jumping",
     "doing a handstand",
-    "doing a bridge",
+    "in a backbend, on hands and feet",
     "running",
     "in a close-up of the face",
 )

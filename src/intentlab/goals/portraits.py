@@ -23,8 +23,8 @@ POOL_PER_POSE = 30
 POOL_EPISODES, POOL_STEPS = 64, 200  # in which a body that cannot be posed is watched
 
 
-def portraits(body: Biped, qpos: Array) -> Iterator[Array]:
-    return map(body.picture, progress.shown(qpos, "encoding poses"))
+def portraits(body: Biped, qpos: Array, level: bool = False) -> Iterator[Array]:
+    return (body.picture(pose, level=level) for pose in progress.shown(qpos, "encoding poses"))
 
 
 def pictures(episodes: Episodes, rows: Array) -> Iterator[Array]:

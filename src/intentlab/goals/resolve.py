@@ -208,6 +208,17 @@ class Goals:
         """(goals, z)."""
         return self.embedder.embed(self.rewards(goals))
 
+    def focused_vector(self, goal: Goal) -> Array:
+        """Return the vector (z,) for a goal that is played as it is, with no edit.
+
+        A sentence may fit unlike poses, such as sitting and lying, and the mean of their vectors leads to neither. So
+        this one favours the best of them. An edit keeps them all, since it may have to choose another.
+        """
+        reward = self.rewards([goal])
+        if goal.reading and goal.reading.focus:
+            reward = reward * goal.reading.focus(self.agent.body.measures(self.embedder.states))[:, None]
+        return self.embedder.embed(reward)[0]
+
     def vectors_or_zero(self, goals: Sequence[Goal]) -> Array:
         """The same, but a goal that no inference state rewards gets the zero vector."""
         return self.embedder.embed(self.embedder.rewards([goal.task for goal in goals]))

@@ -27,10 +27,9 @@ from intentlab.vision.video import read_image
 
 BEST_FRAMES, TOP_QUANTILE = 6, 0.995
 CAPTION_SPREAD = 1.6  # the deviation of the rivals' logits over the poses; for ViT-B/32 it gives CLIP's own scale, 100
-CONTRAST_SPREAD = (
-    3.0  # the same in a wanted sentence's score, where a sharper contrast did better on the tuning requests
-)
-PLAINNESS = 0.4  # the weight of contortion against a sentence's score, each in its own deviations
+CONTRAST_SPREAD = 3.0  # the same in a wanted sentence's score
+FOCUS, FOCUS_WIDTH = 0.3, 0.5  # the share of reward that far poses lose, and what is far, in typical distances
+PLAINNESS = 0.75  # the weight of contortion against a sentence's score, each in its own deviations
 FITS_AS_WELL = -2.0  # the logit, against its best rival's, down to which a sentence still describes a pose
 SAME_SCENE = 3.0  # times as far from its nearest pose as the loneliest poses are from theirs
 MOTION = re.compile(
@@ -50,6 +49,7 @@ class Reading:
     best_poses: list[int]  # rows of the index
     doubts: list[str]
     margin: Callable[[Measures], Array]  # the logit of the sentence, less that of the best other caption
+    focus: Callable[[Measures], Array] | None = None  # a weight that favours the best pose of a wanted sentence
 
     def shown_by(self, measures: Measures) -> bool:
         """Whether the sentence describes those states about as well as any other caption does."""
@@ -72,7 +72,6 @@ class Words:
         self.still = self.body.measures(
             States(states.qpos, 0 * states.qvel, 0 * states.ctrl) if self._is_person else states
         )
-        self._centre = index.embeddings.mean(axis=0)
         self._weights = 1.0 if self._is_person else visibility(self.still.pose, index.embeddings)
 
     @cached_property
@@ -81,27 +80,31 @@ class Words:
         key = cache.key_of(code_of(["intentlab.vision.surrogate.best_kernel"]), poses, embeddings)
         return Kernel(**cache.Cache("kernels").value(key, lambda: best_kernel(poses, embeddings)))
 
-    def _directions(self, sentences: Sequence[str]) -> Array:
-        return directions(lambda texts: self.index.text_embeddings(self.clip, texts), sentences, TEMPLATES)
+    def texts(self, texts: Sequence[str]) -> Array:
+        return self.index.text_embeddings(self.clip, texts)
 
-    @cached_property
-    def logit_scale(self) -> float:
-        """Encoders' cosines differ in their spread, so the scale that makes logits of them is measured."""
-        spread = ((self.index.embeddings - self._centre) @ self._directions(RIVALS).T).std()
+    def _directions(self, sentences: Sequence[str]) -> Array:
+        return directions(self.texts, sentences, TEMPLATES)
+
+    def logit_scale(self, poses: Array) -> float:
+        """Return the scale that makes logits of cosines. Encoders differ, so it is measured on embedded `poses`."""
+        spread = ((poses - poses.mean(axis=0)) @ self._directions(RIVALS).T).std()
         return CAPTION_SPREAD / max(float(spread), 1e-9)
 
-    def text_contrast(self, text: str, wanted: bool = False) -> Callable[[Array], Array]:
+    def text_contrast(self, text: str, wanted: bool = False, poses: Array | None = None) -> Callable[[Array], Array]:
         """The log odds of a sentence against its rivals, from what sets each picture apart from the average one.
 
         For a `wanted` one, every caption's logits get the same spread, so that a faint fit is not drowned out.
-        The rivals describe a person, so any other body goes without them.
+        The rivals describe a person, so any other body goes without them. The average and the spreads are those of
+        the embedded `poses`, which are by default the index's.
         """
-        captions = self._directions([text, *RIVALS * self._is_person])
-        spreads = ((self.index.embeddings - self._centre) @ captions.T).std(axis=0)
-        captions *= CONTRAST_SPREAD / np.maximum(spreads, 1e-9)[:, None] if wanted else self.logit_scale
+        poses = self.index.embeddings if poses is None else poses
+        captions, centre = self._directions([text, *RIVALS * self._is_person]), poses.mean(axis=0)
+        spreads = (poses @ captions.T).std(axis=0)
+        captions *= CONTRAST_SPREAD / np.maximum(spreads, 1e-9)[:, None] if wanted else self.logit_scale(poses)
 
         def contrast(embeddings: Array) -> Array:
-            logits = (embeddings - self._centre) @ captions.T
+            logits = (embeddings - centre) @ captions.T
             return logits[:, 0] - (np.logaddexp.reduce(logits[:, 1:], axis=1) if self._is_person else 0)
 
         return contrast
@@ -122,7 +125,8 @@ class Words:
 
     def _margins(self, text: str) -> tuple[Array, list[str]]:
         """A sentence's margin over other captions at each pose of the index, and the reasons to doubt it."""
-        own, *others = self._directions([text, *unrelated.BANK, *RIVALS * self._is_person]) @ self.index.embeddings.T
+        embeddings = self.index.embeddings
+        own, *others = self._directions([text, *unrelated.BANK, *RIVALS * self._is_person]) @ embeddings.T
         doubts = []
         if own.max() <= np.max(others[: len(unrelated.BANK)]):
             doubts.append("It matches nothing that the body can do: no pose fits it better than something unrelated.")
@@ -131,29 +135,49 @@ class Words:
                 f"{moving[0]!r} names a motion, but a frame shows only a pose, which the agent will hold. "
                 "Motion needs a task name, a described task or a reward function."
             )
-        return self.logit_scale * (own - np.max(others, axis=0)), doubts
+        return self.logit_scale(embeddings) * (own - np.max(others, axis=0)), doubts
+
+    def _wanted_scores(self, text: str) -> Array:
+        """Score the index's poses from both views. Contorted ones look a little like everything, so they lose some."""
+        poses, contortion = self.index.both_views, self.still.contortion
+        scores = self.text_contrast(text, True, poses)(poses)
+        return scores - PLAINNESS * scores.std() * contortion / (contortion.std() or np.inf)
+
+    def _focus(self, row: int) -> Callable[[Measures], Array]:
+        """Return a weight that is 1 at a pose of the index, and falls to 1 − FOCUS far from it."""
+        poses = self._weights * self.still.pose
+        width = FOCUS_WIDTH * np.sqrt(2 * poses.var(axis=0).sum())
+
+        def focus(measures: Measures) -> Array:
+            distances = np.linalg.norm(self._weights * measures.pose - poses[row], axis=1)
+            return 1 + FOCUS * np.expm1(-((distances / width) ** 2) / 2)
+
+        return focus
 
     def read(self, name: str, wanted: bool) -> Reading:
-        """Contorted poses look a little like everything, so a wanted sentence prefers the plainer ones."""
+        """Return the reward of a sentence or an image."""
         embeddings = self.index.embeddings
         contrast: Callable[[Array], Array]
         if path := image_path(name):
-            contrast, penalty, margins = self.embedding(path).__rmatmul__, 0.0, np.zeros(len(embeddings))
+            contrast, margins = self.embedding(path).__rmatmul__, np.zeros(len(embeddings))
             doubts = [] if self.shows_the_body(path) else [f"The picture is like no picture of {self.body.name}."]
         else:
             contrast, (margins, doubts) = self.text_contrast(sentence(name), wanted), self._margins(sentence(name))
-            penalty = wanted * PLAINNESS * contrast(embeddings).std() / (self.still.contortion.std() or np.inf)
+        is_wanted_sentence = wanted and not path
+        scores = self._wanted_scores(sentence(name)) if is_wanted_sentence else contrast(embeddings)
+        surrogate, unseen = self._regression(scores), self._regression(scores - contrast(embeddings))
 
         def raw(embeddings: Array, states: States) -> Array:
-            return contrast(embeddings) - penalty * self.body.measures(states).contortion
+            """What one picture does not show of a score, the second view and the contortion, comes from its pose."""
+            return contrast(embeddings) + unseen(self.body.measures(states))
 
-        surrogate = self._regression(raw(embeddings, self.still.states))
         fitted = surrogate(self.still)
         low, high = map(float, np.quantile(fitted, [0.5, TOP_QUANTILE]))
         if not high > low:
             raise InputError(f"{name!r} fits all pictures of {self.body.name} alike, so it cannot be a goal")
         best = np.argsort(-fitted, kind="stable")[:BEST_FRAMES].tolist()
-        return Reading(raw, surrogate, low, high, best, doubts, self._regression(margins))
+        focus = self._focus(best[0]) if is_wanted_sentence else None
+        return Reading(raw, surrogate, low, high, best, doubts, self._regression(margins), focus)
 
     def picture(self, row: int) -> Array:
         """The picture of one of the index's poses."""

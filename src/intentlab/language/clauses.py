@@ -23,7 +23,7 @@ NEGATED = re.compile(rf"(?:\bdo(?:es)? )?\b(?:{NOT})\b(.*?)(?=,|\b(?:but|and|whi
 SCENERY = re.compile(
     r"^(?:an?|the) (?:\w+ ){1,2}?(?=\w+(?:ing|s)\b)| (?:on|in|at|across|along|near|by|to) (?:an?|the) .*"
 )
-AT_ONCE, AND = r"\b(?:while|whilst|as(?= (?:you|he|she|they|it)\b))\b", r",|\band\b"
+AT_ONCE, AND = r"\b(?:while|whilst|as(?= (?:you|he|she|they|it)\b(?! can\b)))\b", r",|\band\b"
 
 
 @dataclass(frozen=True)

@@ -195,6 +195,15 @@ class Matcher:
         telling = set(_words(" ".join(phrases))) - set(_words(meant.phrase))
         return [word for word in _words(clause) if word in telling and not self._is_common(word)]
 
+    def implied(self, clause: str, meant: Match) -> bool:
+        """Whether the nearest description sets a detail that the clause was not seen to set.
+
+        "Walk lazily" is nearest to "walking slowly", and yet no word of it is a synonym of "slowly".
+        """
+        assert meant.behaviour is not None
+        stated, described = (self.details(text, meant.behaviour) for text in (clause, meant.phrase))
+        return meant.behaviour.name(**described | stated) != meant.behaviour.name(**stated)
+
     def _is_common(self, word: str) -> bool:
         behaviours = self.vocabulary.behaviours
         using = {b.task for b in behaviours if word in _words(" ".join(b.phrases))}

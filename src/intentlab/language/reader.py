@@ -71,7 +71,7 @@ class _Reading:
         meant, action = self._matcher.match(clause), self._continued(clause)
         if not action and meant.behaviour:
             action = _Action(meant.behaviour, self._matcher.details(clause, meant.behaviour))
-            if meant.similarity < SURE or meant.lead < CLEAR_LEAD:
+            if meant.similarity < SURE or meant.lead < CLEAR_LEAD or self._matcher.implied(clause, meant):
                 self.doubts.append(f"{clause!r} is not clearly {action.name}, so it may be misread.")
             elif unread := self._matcher.unread(clause, meant):
                 self.doubts.append(f"What {clause!r} says with {unread[0]!r} was not understood, so it may be misread.")

@@ -54,9 +54,11 @@ class BipedMeasures(Measures):
 
     @property
     def contortion(self) -> Array:
-        """How far the joints are bent, and how far the body is upside down."""
+        """How far the joints are bent, the body is upside down, and its legs are uneven while it is not upright."""
         hinges = self.body.model.jnt_qposadr[self.body.model.jnt_limited.astype(bool)]
-        return np.abs(self.qpos[:, hinges]).mean(axis=1) + np.maximum(-self.upright - 0.2, 0)
+        bent, inverted = np.abs(self.qpos[:, hinges]).mean(axis=1), np.maximum(-self.upright - 0.2, 0)
+        uneven = np.ptp(self.knee_heights, axis=1) + np.ptp(self.ankle_heights, axis=1)
+        return bent + inverted + 2 * uneven * (1 - self.upright).clip(0, 1)
 
     @property
     def motion(self) -> Array:

@@ -8,6 +8,7 @@ SLOWLY, QUICKLY = (
     ("slowly", "slow", "slower", "gently", "leisurely"),
     ("quickly", "fast", "faster", "briskly", "at top speed", "in a hurry"),
 )
+NORMALLY = ("normal pace", "steady pace")
 ALONG = {"0": ("forward", "ahead", "straight on"), "180": ("backward", "backwards", "in reverse", "back")}
 HEIGHT = Detail(
     "",
@@ -143,7 +144,8 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
 
     def gait(speeds: str, *phrases: str, **changed: Detail) -> Behaviour:
         slow, usual, fast = speeds.split()
-        details = {"low": HEIGHT, "angle": direction, "speed": Detail(usual, {slow: SLOWLY, fast: QUICKLY}, "speed")}
+        speed = Detail(usual, {usual: NORMALLY, slow: SLOWLY, fast: QUICKLY}, "speed")
+        details = {"low": HEIGHT, "angle": direction, "speed": speed}
         return Behaviour("move-ego-{low}{angle}-{speed}", phrases, details | changed, moves=True, yields="stand_reward")
 
     standing = ("standing", "standing still", "standing up straight", "getting up", "rising to full height", "stopping")

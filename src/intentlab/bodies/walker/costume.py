@@ -69,4 +69,6 @@ def dressed(spec: mujoco.MjSpec) -> Stage:
         _limb(spec.body(f"{side}_leg"), colour, (0, y, 0.25), (0, y, -0.18), 0.056)
         _limb(spec.body(f"{side}_foot"), SHOE, (-0.07, y, 0), (0.1, y, -0.003), 0.048)
     _set_scene(spec)
-    return Stage(spec.compile(), follows="torso", height=0.75, wide=(2.9, 105, -8), close=(2.3, 110, -32))
+    return Stage(
+        spec.compile(), follows="torso", height=0.75, wide=(2.9, 105, -8), close=(2.3, 110, -32), level=(2.7, 110, -14)
+    )

@@ -12,6 +12,7 @@ VOCABULARY = Vocabulary(
             "bowing",
             "taking a bow",
             "bending forward at the waist",
+            "folding over from the hips",
             "leaning forward",
             "touching the toes",
             "stooping",
@@ -23,6 +24,7 @@ VOCABULARY = Vocabulary(
             "lifting the left leg",
             "lifting the right leg",
             "raising a leg high",
+            "raising a knee",
             "raising a foot off the ground",
             "balancing on one foot",
             "kicking",
@@ -82,7 +84,7 @@ VOCABULARY = Vocabulary(
     photographed=v.PHOTOGRAPHED
     | {
         "kneel": ("kneeling upright on the floor", "kneeling on one knee"),
-        "bow": ("standing and bending forward at the waist", "standing, bent over, touching the toes"),
+        "bow": ("bending forward at the waist", "bent over, touching the toes"),
         "raiseleg-0.6": ("standing on one leg with the other leg raised", "doing a high front kick"),
         "legsup": (
             "lying on the back with both legs raised in the air",
