@@ -15,6 +15,7 @@ from scipy.stats import zscore
 
 import intentlab
 from intentlab.goals.captions import RIVALS, TEMPLATES
+from intentlab.goals.pose_index import POSING_AGENT
 from intentlab.goals.words import CONTRAST_SPREAD
 from intentlab.settings.params import load_params
 from intentlab.vision.prompts import directions
@@ -25,7 +26,8 @@ SEEDS = (0, 1, 2)
 
 def main(models: list[str]) -> None:
     postures = load_params(Path(__file__).parents[1] / "params.yaml").words.postures
-    ends = [intentlab.rollout(posture.task, seeds=SEEDS).episodes.states.qpos[:, -1] for posture in postures]
+    rollouts = (intentlab.rollout(posture.task, agent=POSING_AGENT, seeds=SEEDS) for posture in postures)
+    ends = [rollout.episodes.states.qpos[:, -1] for rollout in rollouts]
     pictures = list(map(intentlab.load_body().picture, np.concatenate(ends)))
     truth, texts = zip(*((at, text) for at, posture in enumerate(postures) for text in posture.tuning), strict=True)
     first = 0.0
