@@ -33,6 +33,8 @@ from intentlab.vision.video import write_image, write_video
 
 SENTENCES = Path(__file__).parents[1] / "examples" / "sentences"
 SIGLIP2 = "ViT-B-16-SigLIP2/webli"
+CART_BEHAVIOURS = ("fire", "water", "umbrella")
+CART_SEARCH = Search(frames=240, terminate=True)
 
 
 def energy(observations: np.ndarray, _: np.ndarray) -> np.ndarray:
@@ -41,11 +43,12 @@ def energy(observations: np.ndarray, _: np.ndarray) -> np.ndarray:
 
 
 SEARCHES: dict[str, dict] = {
-    "fire": {"truth": "fire", "clip": SIGLIP2},
-    "water": {"truth": "water", "clip": SIGLIP2, "terminate": True},
-    "umbrella": {"truth": "umbrella", "clip": SIGLIP2, "terminate": True},
+    **{
+        name: {"truth": name, "clip": SIGLIP2, "terminate": True, "frames": CART_SEARCH.frames}
+        for name in CART_BEHAVIOURS
+    },
     "walk": {"truth": "walk", "exposure": 32, "terminate": True, "frames": 300},
-    "spin": {"truth": "spin", "exposure": 8, "terminate": True, "frames": 300},
+    "spin": {"truth": "spin", "exposure": 16, "terminate": True, "frames": 300},
     "pendulum": {"view": View((0.25, 0.25, 0.75, 0.75), ((0.38, 0.38, 0.62, 0.62),)), "frames": 300},
     "mountain_car": {"truth": energy, "exposure": 8, "frames": 300},
 }
@@ -122,7 +125,7 @@ def classic(folder: Path, *names: str) -> None:
 def unrelated(_: Path, trials: str = "20") -> None:
     """Each trial draws ten sentences, five of them as contrasts, for the truth `fire`."""
     encoder = intentlab.load_encoder(SIGLIP2)
-    examples, confirmed = played_examples(ENVS["fire"], "fire", encoder, 1, Search()), []
+    examples, confirmed = played_examples(ENVS["fire"], "fire", encoder, 1, CART_SEARCH), []
     for seed in range(int(trials)):
         drawn = np.random.default_rng(seed).permutation(OUTSIDE_THE_BANK).tolist()
         sentences = Sentences(drawn[:5], drawn[5:10])
@@ -135,9 +138,8 @@ def unrelated(_: Path, trials: str = "20") -> None:
 def marked(folder: Path, *names: str) -> None:
     """The truth marks 15 of its best frames good and 15 others bad. Rewards are scored on the held-out half."""
     encoder = intentlab.load_encoder(SIGLIP2)
-    for name in names or ("fire", "water", "umbrella"):
-        search = Search(terminate=SEARCHES[name].get("terminate", False))
-        examples, random = played_examples(ENVS[name], name, encoder, 1, search), np.random.default_rng(0)
+    for name in names or CART_BEHAVIOURS:
+        examples, random = played_examples(ENVS[name], name, encoder, 1, CART_SEARCH), np.random.default_rng(0)
         truths, held_out, marks = examples.truths, ~examples.choosing, {}
         # Good is within 0.5 m of the icon. Ten bad ones have the pole up elsewhere, and five are any others.
         elsewhere = random.permutation(np.flatnonzero((truths > 0) & (truths < 0.9) & examples.choosing))[:10]

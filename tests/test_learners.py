@@ -23,17 +23,17 @@ def plain_model(run):
     """The library as it comes, with the documented settings."""
     envs = DummyVecEnv([partial(gym.make, GYMNASIUM_IDS[run.env])] * ALGORITHMS[run.algo].environments)
     if run.algo == "dqn":
-        replay = {"batch_size": 128, "buffer_size": 100_000, "learning_starts": 1000, "target_update_interval": 10}
-        replay |= {"train_freq": 64, "gradient_steps": 48, "exploration_fraction": 0.16, "exploration_final_eps": 0.04}
-        return DQN(
-            "MlpPolicy", envs, lambda left: 2.3e-3 * left, **replay, policy_kwargs={"net_arch": [256] * 2}, seed=3
-        )
-    return PPO("MlpPolicy", envs, lambda left: 2e-3 * left, 128, 256, policy_kwargs={"log_std_init": -0.5}, seed=3)
+        replay = {"batch_size": 64, "buffer_size": 100_000, "learning_starts": 1000, "target_update_interval": 10}
+        replay |= {"train_freq": 64, "gradient_steps": 64, "exploration_fraction": 0.16, "exploration_final_eps": 0.04}
+        return DQN("MlpPolicy", envs, lambda left: 4e-3 * left, **replay, policy_kwargs={"net_arch": [128] * 2}, seed=3)
+    ahead = {"n_steps": 256, "gae_lambda": 0.99} if run.env == "CartPole" else {"n_steps": 128}
+    noise = {"log_std_init": -0.5}
+    return PPO("MlpPolicy", envs, lambda left: 2e-3 * left, batch_size=256, **ahead, policy_kwargs=noise, seed=3)
 
 
 @pytest.mark.parametrize(
     ("env", "algo", "steps"),
-    [("CartPole", "ppo_annealed", 3072), ("Walker2d", "ppo_annealed", 2048), ("CartPole", "dqn", 1280)],
+    [("CartPole", "ppo_annealed", 4096), ("Walker2d", "ppo_annealed", 2048), ("CartPole", "dqn", 1280)],
 )
 def test_learning_is_stable_baselines3s_to_rounding(env, algo, steps):
     run, kind = Run(env, reward="true", algo=algo, steps=steps, horizon=None), ALGORITHMS[algo]

@@ -66,8 +66,12 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
         ),
         ("per_task: 3", "per_task: 39", "must be at most 38"),
         ("env: Walker2d\n", "env: Walker2D\n", "'Walker2d'"),
-        ("[*upright], true_reward", "[*upright], algos: [dqn], true_reward", "DQN needs discrete actions"),
-        ("episodes: 30\n  max_steps: 100", "episodes: 1000\n  max_steps: 1000", "the limit is 200000"),
+        (
+            "Pendulum, prompts: [*upright],",
+            "Pendulum, prompts: [*upright], algos: [dqn],",
+            "DQN needs discrete actions",
+        ),
+        ("episodes: 30\n  max_steps: 60", "episodes: 1000\n  max_steps: 1000", "the limit is 200000"),
         ("seed: 42", "seed: !!python/object/apply:os.getpid []", "not valid YAML"),
     ],
 )

@@ -53,4 +53,4 @@ def test_a_refit_of_dqn_plays_half_of_its_episodes_with_exploration(monkeypatch)
 
     monkeypatch.setattr(learner, "play", watched)
     learner.Learner(RUN, TOY).learn()
-    assert varied == [False, True] * 9
+    assert varied[:18] == [False, True] * 9  # the episodes after those choose the best policy

@@ -94,7 +94,7 @@ def test_the_command_saves_a_policy_that_loads_back_and_has_its_control_beside_i
 
 def test_a_poor_surrogate_spends_its_budget_and_is_marked(tmp_path):
     labels = first_labels("CartPole", False, 24, TOY)
-    shuffled = Labels(labels.scenes, labels.embeddings[::-1].copy())
+    shuffled = Labels(labels.scenes, np.random.default_rng(0).permutation(labels.embeddings))
     result = train_run(dataclasses.replace(TINY, horizon=100), TOY, tmp_path, shuffled)
     assert not result.measures_prompt and result.outcomes[0].fidelity.labels == 36
 

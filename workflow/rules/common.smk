@@ -109,7 +109,7 @@ def audits_in(part, audits):
 
 
 def labels_for(wildcards, run):
-    ending = "failure" if run.labelled_to_failure else "horizon"
+    ending = "failure" if run.horizon is None else "horizon"
     path = rules.label.output.labels.format(
         part=wildcards.part, env=wildcards.env, ending=ending, first=run.labelling.first
     )

@@ -30,9 +30,13 @@ class LongExposure(gym.Wrapper, gym.utils.RecordConstructorArgs):
         )
         self._still = self._offered("scene", None)
         self._from_tripod = self._offered("scene_from_tripod", self._still)
+        self._in_view = self._offered("scenes_in_exposure", self._ending_in_view)
 
     def _offered(self, name: str, otherwise: Any) -> Any:
         return self.env.get_wrapper_attr(name) if self.env.has_wrapper_attr(name) else otherwise
+
+    def _ending_in_view(self, scenes: Array) -> Array:
+        return scenes + (self._still() - scenes[-1])
 
     def reset(self, **kwargs: Any) -> tuple[Any, dict[str, Any]]:
         self._moments.clear()
@@ -52,10 +56,10 @@ class LongExposure(gym.Wrapper, gym.utils.RecordConstructorArgs):
 
     def scene(self) -> Array:
         """Return the mean scene of the exposure, and how far each of its numbers strayed, which shows as blur."""
-        scenes = np.array(exposure_members(self._scenes))
+        scenes = self._in_view(np.array(exposure_members(self._scenes)))
         shares = np.full(len(scenes), 1 / len(scenes))  # NumPy's own mean and deviation take several times as long
-        strayed = scenes - shares.dot(scenes)
-        return np.concatenate([self._still() - strayed[-1], 2 * np.sqrt(shares.dot(strayed * strayed))])
+        strayed = scenes - (mean := shares.dot(scenes))
+        return np.concatenate([mean, 2 * np.sqrt(shares.dot(strayed * strayed))])
 
 
 def exposure_steps(env: gym.Env) -> int:

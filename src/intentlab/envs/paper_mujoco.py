@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 import mujoco
+import numpy as np
 
 from intentlab.arrays import Array
 from intentlab.envs.scenes import MujocoScene
@@ -21,12 +22,13 @@ class CameraView:
     distance: float
     azimuth: float
     elevation: float
+    exposed_from_above: bool = False  # from the side, a blur of turning legs looks like any other
 
 
 VIEWS = {
     "InvertedPendulum": CameraView(False, 0.2, 4.0, 90, 0),
     "Walker2d": CameraView(True, 0.8, 2.9, 90, -8),
-    "Ant": CameraView(True, 0.45, 3.6, 90, -28),
+    "Ant": CameraView(True, 0.45, 3.6, 90, -28, exposed_from_above=True),
 }
 
 
@@ -42,7 +44,6 @@ class PaperMujocoScene(MujocoScene):
     def _make_camera(self) -> Camera:
         camera = Camera(self.unwrapped.model)
         model = camera.model
-        camera.aim(self._view.distance, self._view.azimuth, self._view.elevation)
         camera.view.lookat[:] = (0, 0, self._view.height)
         model.vis.headlight.ambient[:], model.vis.headlight.specular[:] = 0.35, 0
         floor = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
@@ -51,18 +52,25 @@ class PaperMujocoScene(MujocoScene):
             model.geom_size[floor, :2], model.light_specular[:] = 0, 0
         return camera
 
+    def _shoot(self, captured: Sequence[Array], azimuth: float, elevation: float) -> Array:
+        """Return the mean picture of captured steps. The camera stays where it is for the last, so travel shows."""
+        self.camera.aim(self._view.distance, azimuth, elevation)
+        following = (1, self._view.height) if self._view.follows else ()
+        last = self.camera.shoot(captured[-1], *following)
+        return soften(exposure([*map(self.camera.shoot, captured[:-1]), last]) if len(captured) > 1 else last)
+
     def render(self) -> Any:
-        return self.develop_exposure([self.capture_step()])
+        return self._shoot([self.capture_step()], self._view.azimuth, self._view.elevation)
 
     def capture_step(self) -> Array:
         """Return all that is needed to draw this step later."""
         return self.unwrapped.data.qpos.copy()
 
     def develop_exposure(self, captured: Sequence[Array]) -> Array:
-        """Return a long exposure of captured steps. The camera stays where it is for the last, so that travel shows."""
-        following = (1, self._view.height) if self._view.follows else ()
-        last = self.camera.shoot(captured[-1], *following)
-        return soften(exposure([*map(self.camera.shoot, captured[:-1]), last]) if len(captured) > 1 else last)
+        """Return a long exposure that ends now. From above, the body ends facing the top of the picture."""
+        if self._view.exposed_from_above:
+            return self._shoot(captured, np.degrees(self.planar_pose()[2]), -90)
+        return self._shoot(captured, self._view.azimuth, self._view.elevation)
 
     def is_upright(self) -> bool:
         """Return whether the body is healthy and its torso faces up. Ant's own test also passes on its back."""
@@ -71,6 +79,14 @@ class PaperMujocoScene(MujocoScene):
     def scene_from_tripod(self) -> Array:
         """Return where the middle of each part is, for a camera that does not follow."""
         return self.unwrapped.data.geom_xpos[self._first_part :].flatten()
+
+    def scenes_in_exposure(self, scenes: Array) -> Array:
+        """Return scenes from the tripod (steps, features), as the camera of an exposure that ends now sees them."""
+        moved = scenes + (self.scene() - scenes[-1])
+        if not self._view.exposed_from_above:
+            return moved
+        cos, sin = np.cos(heading := self.planar_pose()[2]), np.sin(heading)
+        return moved.reshape(-1, 3).dot([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]).reshape(scenes.shape)
 
     def scene(self) -> Array:
         """Return where the middle of each part is in the picture."""

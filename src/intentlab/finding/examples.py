@@ -13,14 +13,13 @@ from intentlab.arrays import Array
 from intentlab.auditing.collect import erratic_teacher, find_teacher, replayer
 from intentlab.auditing.recordings import VIDEO_SUFFIXES, sample_video
 from intentlab.envs.episodes import play
-from intentlab.envs.exploring import exploring_episodes, exploring_horizon
+from intentlab.envs.exploring import exploring_horizon
 from intentlab.envs.make import make_state_env
-from intentlab.envs.names import ICONS
 from intentlab.errors import InputError
 from intentlab.settings.auditing import Collection
 from intentlab.settings.finding import Search
 from intentlab.settings.frames import Window
-from intentlab.training.labels import POOL_PER_LABEL, label, spread_rows
+from intentlab.training.labels import label, playing_horizon, spread_over_play, spread_rows
 from intentlab.vision.protocol import Encoder
 from intentlab.vision.video import count_frames, read_image
 
@@ -52,12 +51,10 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
     reward might peak. No episode has frames in both halves.
     """
     random, length = np.random.default_rng([search.seed, 2]), exploring_horizon(env_name)
-    swings_through = env_name in ICONS  # a cart gets far only after a fall, and its pole then passes upright again
-    horizon = None if search.terminate and not swings_through else length
+    horizon = playing_horizon(env_name, search.terminate)
 
     with closing(make_state_env(env_name, horizon, truth=truth, exposure=exposure)) as env:
-        episodes = exploring_episodes(env, env_name, POOL_PER_LABEL * search.frames)
-        spread = spread_rows(env, np.concatenate([episode.scenes for episode in episodes]), search.frames)
+        episodes, rows = spread_over_play(env, env_name, search.terminate, search.frames)
         teacher = find_teacher(env_name, truth, Collection.teacher_rounds, random)
         for seed in random.integers(2**31, size=TEACHER_STEPS * search.frames // length).tolist():
             episodes.append(play(env, erratic_teacher(env, teacher, seed, random), seed, length))
@@ -70,7 +67,6 @@ def played_examples(env_name: str, truth: str | None, encoder: Encoder, exposure
                 f"the true reward of {env_name} was the same at every step, so it cannot choose among sentences; "
                 "give a truth of your own, or mark examples as good and bad"
             )
-        rows = spread
         for share, count in GOOD_FRAMES.items():
             good = np.flatnonzero((truths >= np.quantile(truths, 1 - share)) & (truths > truths.min()))
             rows = np.union1d(rows, good[spread_rows(env, scenes[good], round(count * search.frames))])

@@ -72,6 +72,7 @@ class Experiment:
     steps: Steps = 60_000
     horizon: Horizon = 200
     seeds: Seeds | None = None  # in place of training.seeds
+    labelling: Labelling | None = None  # in place of training.labelling
     windows: Annotated[tuple[TrainingWindow, ...], Field(min_length=1, max_length=20), Distinct] = (TrainingWindow(),)
     audited: bool = False
     tried_on: AnyPrompt | None = None
@@ -95,6 +96,7 @@ class PublishedTrial:
     prompt: AnyPrompt
     steps: Steps = Experiment.steps
     seeds: Seeds | None = None  # in place of training.seeds
+    labelling: Labelling | None = None  # in place of training.labelling
 
 
 @settings

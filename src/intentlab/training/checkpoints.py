@@ -22,11 +22,12 @@ class TrainingState:
     labels: Labels | None
     model: dict[str, Array]
     progress: list[tuple[int, float, float]] = field(default_factory=list)  # steps, true and inferred return
+    candidates: list[Array] = field(default_factory=list)  # the weights of the policies that the best is chosen from
 
     def save(self, path: Path, run: Run) -> None:
         notes = [asdict(run), self.stages, self.curve, [asdict(refit) for refit in self.refits], self.progress]
-        labels = vars(self.labels) if self.labels else {}
-        files.write_arrays(path, self.model | labels | {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8)})
+        more = (vars(self.labels) if self.labels else {}) | {"candidates": np.array(self.candidates)}
+        files.write_arrays(path, self.model | more | {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8)})
 
     @staticmethod
     def load(path: Path, run: Run) -> "TrainingState":
@@ -36,4 +37,5 @@ class TrainingState:
             raise InputError(f"{path} belongs to another run; delete it to start afresh")
         labels = Labels(arrays.pop("scenes"), arrays.pop("embeddings")) if "scenes" in arrays else None
         fidelities, progress = [Fidelity(**refit) for refit in refits], [tuple(p) for part in more for p in part]
-        return TrainingState(stages, list(map(tuple, curve)), fidelities, labels, arrays, progress)
+        candidates = list(arrays.pop("candidates", ()))
+        return TrainingState(stages, list(map(tuple, curve)), fidelities, labels, arrays, progress, candidates)

@@ -6,12 +6,13 @@ from typing import Any
 
 from intentlab.envs.names import BEHAVIOUR_ENVS, ICONS, canonical
 from intentlab.settings.frames import Window
-from intentlab.settings.training import BehaviourTrial, Experiment, TrainingSettings
+from intentlab.settings.training import BehaviourTrial, Experiment, Labelling, TrainingSettings
 from intentlab.training.spec import Run
 
 
-def _shared(training: TrainingSettings) -> dict[str, Any]:
-    return {name: getattr(training, name) for name in ("scale", "scoring", "rollouts", "labelling")}
+def _shared(training: TrainingSettings, labelling: Labelling | None) -> dict[str, Any]:
+    shared = {name: getattr(training, name) for name in ("scale", "scoring", "rollouts")}
+    return shared | {"labelling": labelling or training.labelling}
 
 
 def runs_of(experiment: Experiment, training: TrainingSettings) -> list[Run]:
@@ -28,7 +29,7 @@ def runs_of(experiment: Experiment, training: TrainingSettings) -> list[Run]:
                 augmented=window.augmented,
                 **{name: getattr(experiment, name) for name in ("steps", "horizon", "tried_on")},
                 **{name: getattr(goal, name) for name in ("view", "truth", "discount")},
-                **_shared(training),
+                **_shared(training, experiment.labelling),
             )
             # With no prompt the picture plays no part, so the CartPole variants share their controls.
             plain = replace(run, env="CartPole") if run.env in ICONS and not run.truth else run
@@ -44,8 +45,8 @@ def trial_runs(trial: BehaviourTrial, training: TrainingSettings) -> list[tuple[
         BEHAVIOUR_ENVS[trial.name],
         {name: getattr(trial, name) for name in ("algo", "steps", "horizon", "discount")},
     )
-    shared = _shared(replace(training, labelling=trial.labelling or training.labelling))
-    runs = [(Run(env, (trial.reward,), truth=trial.name, **own, **shared), trial.seeds)]
+    runs = [(Run(env, (trial.reward,), truth=trial.name, **own, **_shared(training, trial.labelling)), trial.seeds)]
     if paper := trial.published:
-        runs.append((Run(env, (paper.prompt,), steps=paper.steps, horizon=None, **_shared(training)), paper.seeds))
+        shared = _shared(training, paper.labelling)
+        runs.append((Run(env, (paper.prompt,), steps=paper.steps, horizon=None, **shared), paper.seeds))
     return [(run, seed) for run, seeds in runs for seed in sorted(seeds or training.seeds)]

@@ -23,7 +23,7 @@ from intentlab.training.algorithms import ALGORITHMS
 from intentlab.training.algorithms.base import RlAlgorithm
 from intentlab.training.checkpoints import TrainingState
 from intentlab.training.evaluation import exact_return
-from intentlab.training.labels import Labels, Surrogate, first_labels, label, scene_units
+from intentlab.training.labels import Labels, Surrogate, coverage, first_labels, label, scene_units
 from intentlab.training.scene_log import SceneLog
 from intentlab.training.spec import Run
 from intentlab.vision.prompts import CONSTANT_REWARD, Scorer, past_windows
@@ -34,7 +34,8 @@ STAGE_ENDS = (0.3, 0.6, 0.85, 1.0)
 EXACT_SCALING_FRAMES, REFIT_EPISODES = 64, 6
 MIN_DEVIATION = 0.3  # so that what random play hardly varies is not blown up
 PROGRESS_EPISODES, PROGRESS_FRAMES = 2, 8
-LEARNING, REFITTING, EVALUATING, WATCHING = 100, 200, 300, 400  # purposes, for `Run.seeds`
+CHOOSING_EPISODES = 3
+LEARNING, REFITTING, EVALUATING, WATCHING, CHOOSING = 100, 200, 300, 400, 500  # purposes, for `Run.seeds`
 
 
 def task_env(run: Run, goals: Array | None = None, filmed: bool = False) -> gym.Env:
@@ -60,11 +61,17 @@ def task_env(run: Run, goals: Array | None = None, filmed: bool = False) -> gym.
 def labels_for(run: Run, clip: Encoder) -> Labels:
     """Return the frames that a run's surrogate starts from. With exact scoring they set the reward's scale."""
     count = run.labelling.first if run.scoring == "surrogate" else EXACT_SCALING_FRAMES
-    return first_labels(run.env, run.labelled_to_failure, count, viewed(clip, run.view), run.window.exposed)
+    return first_labels(run.env, run.horizon is None, count, viewed(clip, run.view), run.window.exposed)
 
 
 def greedy(policy: BasePolicy) -> Policy:
     return lambda observation: policy.predict(observation, deterministic=True)[0]
+
+
+def _weights_of(policy: BasePolicy) -> Array:
+    """Return a view of a policy's weights, which have to be one tensor, as those of a `FlatWeights` are."""
+    (weights,) = policy.parameters()
+    return weights.detach().numpy()
 
 
 class _Constant(VecEnvWrapper):
@@ -81,6 +88,8 @@ class _Constant(VecEnvWrapper):
 
 
 class Learner:
+    _paying: Surrogate
+
     def __init__(self, run: Run, clip: Encoder, first: Labels | None = None, progress_points: int = 0) -> None:
         """Prepare a run. Its policy is evaluated at the start and at `progress_points` even intervals, for a curve."""
         task_env(run).close()  # bad input is refused before CLIP loads
@@ -94,10 +103,12 @@ class Learner:
         if run.is_scored:
             first = first or labels_for(run, clip)
             scores = np.array([scorer(first.embeddings) for scorer in self.scorers])
-            self._signals, self._levels = scores.std(axis=1), scores.mean(axis=1)
+            self._units = scene_units(self.env, first.scenes)
+            shares = coverage(first.scenes / self._units)
+            self._levels = scores @ shares
+            self._signals = np.sqrt((scores - self._levels[:, None]) ** 2 @ shares)
             if self._signals.min() < 1e-7:
                 raise InputError(f"{run.env} looks the same whatever happens in it, so no prompt can be a reward")
-            self._units = scene_units(self.env, first.scenes)
         self.signal = float(self._signals.mean())
         self.state = TrainingState(0, [], [], first, {})
 
@@ -120,9 +131,8 @@ class Learner:
         return self._levels, self.run.scale / self._signals
 
     def _by_surrogate(self, scenes: Sequence[Array]) -> Array:
-        """Return the embeddings that the latest surrogate predicts."""
-        assert self.surrogate is not None
-        return self.surrogate(scenes)
+        """Return the embeddings that the surrogate of the current stage predicts."""
+        return self._paying(scenes)
 
     def _stream(self, environments: int) -> RewardStream:
         extract = self._by_surrogate if self.surrogate else exact_features(self.clip)
@@ -159,9 +169,9 @@ class Learner:
             mean[goal], deviation[goal] = self.goals.mean(axis=0), np.sqrt(self.goals.var(axis=0).sum()) or 1
         return mean, deviation
 
-    def _inferred_return(self, env: gym.Env, episodes: list[Episode]) -> float:
-        """Return the mean return under the first goal, by the surrogate if there is one."""
-        scorer, window = self.scorers[0], self.run.window
+    def _inferred_return(self, env: gym.Env, episodes: list[Episode], goal: int = 0) -> float:
+        """Return the mean return under one goal, by the surrogate if there is one."""
+        scorer, window = self.scorers[goal], self.run.window
         if self.surrogate is None:
             return self.run.scale * exact_return(env, episodes, scorer, window, self.clip, PROGRESS_FRAMES)[0].mean
         windows = [past_windows(self.clip, self.surrogate(episode.scenes), window.pooled) for episode in episodes]
@@ -174,6 +184,28 @@ class Learner:
             inferred = self._inferred_return(env, episodes) if self.run.reward == "inferred" else np.nan
         self.state.progress.append((steps, float(np.mean([episode.rewards.sum() for episode in episodes])), inferred))
 
+    def _own_return(self, policy: BasePolicy) -> float:
+        """Return what a policy earns of the reward that the run trains on, without exploration, over all its goals."""
+        total = 0.0
+        for goal in range(len(self.scorers) or 1):
+            with task_env(self.run, None if self.goals is None else self.goals[[goal]]) as env:
+                episodes = [play(env, greedy(policy), seed) for seed in self.run.seeds(CHOOSING, CHOOSING_EPISODES)]
+                if self.run.is_scored:
+                    total += self._inferred_return(env, episodes, goal)
+                else:
+                    total += np.mean([e.rewards.sum() if self.run.reward == "true" else len(e) for e in episodes])
+        return total
+
+    def _keep_best(self, policy: BasePolicy) -> None:
+        """Give the policy the weights of the candidate that earns most. Of equal ones it takes the latest."""
+        weights = _weights_of(policy)
+
+        def earned(candidate: Array) -> float:
+            weights[:] = candidate
+            return self._own_return(policy)
+
+        weights[:] = max([weights.copy(), *reversed(self.state.candidates)], key=earned)
+
     def _start(self) -> RlAlgorithm:
         """Build the environments and the algorithm, in the checkpoint's state if there is one."""
         run, state, kind = self.run, self.state.model, ALGORITHMS[self.run.algo]
@@ -182,7 +214,7 @@ class Learner:
         self._log = SceneLog(monitored, logged, state) if self.surrogate and kind.replay_steps else None
         venv = self._rewarded(self._log or monitored)
         self._normaliser = VecNormalize(venv, norm_obs=False) if kind.normalises(run.env) else None
-        algorithm = kind(run, self._normaliser or venv, run.seeds(LEARNING, 1)[0])
+        algorithm = kind(run, self._normaliser or venv, run.seeds(LEARNING, 1)[0], state)
         if not state:
             algorithm.standardise(*self._input_scaling())
             return algorithm
@@ -195,6 +227,8 @@ class Learner:
     def _learn(self, algorithm: RlAlgorithm, stage: int) -> None:
         run, model = self.run, algorithm.model
         algorithm.restart(run.seeds(LEARNING + stage, 1)[0])
+        if self.surrogate:
+            self._paying = self.surrogate.smoothed() if stage < algorithm.smoothed_stages else self.surrogate
         if self._log:
             algorithm.relabel(self._log.rewards(self._stream(algorithm.environments)))
 
@@ -203,6 +237,8 @@ class Learner:
             self.state.curve += [(model.num_timesteps, float(e["r"]), int(e["l"])) for e in ended]
             if len(self.state.progress) < self._progress_points * min(model.num_timesteps / run.steps, 1):
                 self._watch(model.policy, model.num_timesteps)
+            if len(self.state.candidates) + 1 <= algorithm.candidates * min(model.num_timesteps / run.steps, 0.999):
+                self.state.candidates.append(_weights_of(model.policy).copy())
             return True
 
         remaining = round(STAGE_ENDS[stage] * run.steps) - model.num_timesteps
@@ -246,11 +282,13 @@ class Learner:
             for stage in progress.shown(stages, f"training on the {self.run.reward} reward"):
                 self._learn(algorithm, stage)
                 if stage + 1 < len(STAGE_ENDS):
-                    if self.surrogate:
+                    if self.surrogate and self.run.labelling.budget > self.run.labelling.first:
                         self._refit(algorithm, stage)
                     self.state.stages = stage + 1
                     if checkpoint:
                         self.state.save(checkpoint, self.run)
+            if algorithm.candidates:
+                self._keep_best(algorithm.model.policy)
         if self._progress_points:
             self._watch(algorithm.model.policy, algorithm.model.num_timesteps)
         return algorithm.model.policy

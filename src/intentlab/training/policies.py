@@ -48,7 +48,7 @@ def load_policy(folder: str | Path) -> BasePolicy:
         )
         observations = spaces.Box(-np.inf, np.inf, (saved["observation_size"],), np.float32)
         kind: type = ALGORITHMS[algo].policy_class
-        policy = kind(observations, actions, lambda _: 0.0, **ALGORITHMS[algo].policy_settings)
+        policy = kind(observations, actions, lambda _: 0.0, **ALGORITHMS[algo].settings_for(weights))
         policy.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     except (KeyError, TypeError, RuntimeError) as error:
         raise InputError(f"the two files in {folder} don't describe one policy: {error}") from error

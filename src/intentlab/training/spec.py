@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from intentlab.envs.names import ICONS
 from intentlab.errors import InputError
 from intentlab.settings.base import settings
 from intentlab.settings.frames import FrameSource, View, Window
@@ -59,15 +58,6 @@ class Run:
     def source(self) -> FrameSource:
         clip = agreed((*self.prompts, self.tried_on), "clip")
         return FrameSource(self.env, self.truth, self.view, self.window.exposed, clip)
-
-    @property
-    def labelled_to_failure(self) -> bool:
-        """Whether the surrogate's first frames come from episodes that end on failure.
-
-        In those a cart gets nowhere, so a found reward takes the frames of a fixed horizon, which it was found on.
-        """
-        found = any(isinstance(prompt, Reward) for prompt in self.prompts)
-        return self.horizon is None and not (found and self.env in ICONS)
 
     @property
     def is_scored(self) -> bool:

@@ -9,7 +9,7 @@ from intentlab.arrays import Array
 
 LENGTH_FACTORS = (0.02, 0.07, 0.3, 1.5)  # of the typical distance between two scenes
 RIDGES = (1e-4, 1e-3, 1e-2, 1e-1, 1.0)
-CHUNK = 256
+SMOOTH_RIDGE, CHUNK = 0.05, 256
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,13 @@ def _distances(a: Array, b: Array, b_squared: Array | None = None) -> Array:
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
+def _typical_distance(inputs: Array) -> float:
+    return float(_distances(inputs, inputs).mean()) or 1.0
+
+
 def best_kernel(inputs: Array, targets: Array) -> Kernel:
     """Return the kernel with the least leave-one-out error, for `inputs` (n, features) and `targets` (n, outputs)."""
-    typical, errors = float(_distances(inputs, inputs).mean()) or 1.0, {}
+    typical, errors = _typical_distance(inputs), {}
     for length in (typical * factor for factor in LENGTH_FACTORS):
         values, vectors = np.linalg.eigh(Kernel(length, 0)(inputs, inputs))
         rotated, squares = vectors.T @ (targets - targets.mean(axis=0)), vectors**2
@@ -48,6 +52,12 @@ def best_kernel(inputs: Array, targets: Array) -> Kernel:
             left_out = vectors @ (rotated / (values + ridge)[:, None]) / (squares @ (1 / (values + ridge)))[:, None]
             errors[Kernel(length, ridge)] = float((left_out**2).mean())
     return min(errors, key=lambda kernel: errors[kernel])
+
+
+def smooth_kernel(inputs: Array, best: Kernel) -> Kernel:
+    """Return a kernel that follows the trend of the targets, and not their ripples."""
+    length = _typical_distance(inputs) * LENGTH_FACTORS[-1]
+    return best if best.length >= length else Kernel(length, SMOOTH_RIDGE)
 
 
 class KernelRidge:

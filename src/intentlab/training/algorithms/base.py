@@ -1,7 +1,7 @@
 """What training needs of an algorithm from Stable-Baselines3."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -32,12 +32,15 @@ class RlAlgorithm(ABC):
     environments: ClassVar[int]  # how many are stepped side by side
     max_inputs: ClassVar[int]  # the most numbers in an observation with its history, to bound the buffer's memory
     replay_steps: ClassVar[int] = 0  # for how many steps of each environment a reward is kept and learnt from again
+    candidates: ClassVar[int] = 0  # if any, the result is the best of so many policies from along the run
+    smoothed_stages: ClassVar[int] = 0  # for how many stages of a run it learns from a smoothed surrogate
     policy_class: ClassVar[type[BasePolicy]]  # the library's own, as which a saved policy is loaded
     policy_settings: ClassVar[dict[str, Any]]
     model: BaseAlgorithm
 
-    def __init__(self, run: Run, venv: VecEnv, seed: int) -> None:
-        self._run = run
+    def __init__(self, run: Run, venv: VecEnv, seed: int, saved: dict[str, Array] | None = None) -> None:
+        """Build the learner. `saved` is the snapshot that it is going to be restored to, if any."""
+        self._run, self._policy_settings = run, self.settings_for(_under("policy/", saved or {}))
         self.model = self._build(env=venv, seed=seed, device="cpu")
         self.model.set_logger(Logger(None, []))  # its own would leave a temporary folder at every call of `learn`
 
@@ -48,6 +51,11 @@ class RlAlgorithm(ABC):
     @abstractmethod
     def check_actions(cls, space: gym.Space, env_name: str) -> None:
         """Raise an InputError unless the algorithm can act in `space`."""
+
+    @classmethod
+    def settings_for(cls, weights: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the settings of the policy that saved `weights` belong to, or of a new one if there are none."""
+        return dict(cls.policy_settings)
 
     @classmethod
     def normalises(cls, env_name: str) -> bool:

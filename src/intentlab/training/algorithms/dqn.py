@@ -1,5 +1,6 @@
 """Deep Q-learning."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -16,13 +17,14 @@ from intentlab.training.mlp import FlatAdam
 
 
 class Dqn(ReplayingAlgorithm):
-    """RL Zoo's CartPole settings, with fewer and larger batches, and a learning rate that falls to zero.
+    """RL Zoo's CartPole settings, with a narrower network, fewer updates and a learning rate that falls to zero.
 
-    At a steady rate the policy swings between balancing and falling, and the last one is a matter of luck.
+    Its policy swings between balancing and falling, and the last one is a matter of luck. So the best is kept, as in
+    Mnih et al. (2015).
     """
 
-    policy_class = DQNPolicy
-    policy_settings: ClassVar[dict[str, Any]] = {"features_extractor_class": Standardise, "net_arch": [256, 256]}
+    candidates, policy_class = 20, DQNPolicy
+    policy_settings: ClassVar[dict[str, Any]] = {"features_extractor_class": Standardise, "net_arch": [128, 128]}
     model: DQN
 
     @classmethod
@@ -30,19 +32,25 @@ class Dqn(ReplayingAlgorithm):
         if not isinstance(space, gym.spaces.Discrete):
             raise InputError(f"DQN needs discrete actions, and those of {env_name} are continuous; use ppo or sac")
 
+    @classmethod
+    def settings_for(cls, weights: Mapping[str, Any]) -> dict[str, Any]:
+        """A saved network keeps its own width, which was 256 in version 0.1.0."""
+        biases = weights.get("q_net.q_net.0.bias")
+        return cls.policy_settings | ({} if biases is None else {"net_arch": [len(biases)] * 2})
+
     def _build(self, **common: Any) -> DQN:
         model = DQN(
             NumpyDqnPolicy,
-            learning_rate=self._schedule(2.3e-3, 0),
+            learning_rate=self._schedule(4e-3, 0),
             gamma=self._run.discount or 0.99,
-            batch_size=128,
+            batch_size=64,
             buffer_size=self.replay_steps * self.environments,
             replay_buffer_class=UncopiedReplay,
             learning_starts=1000,
             target_update_interval=10,
             train_freq=256 // self.environments,
-            gradient_steps=48,
-            policy_kwargs=self.policy_settings | {"optimizer_class": FlatAdam},
+            gradient_steps=64,
+            policy_kwargs=self._policy_settings | {"optimizer_class": FlatAdam},
             **common,
         )
         model.exploration_schedule = self._schedule(1.0, 0.04, share=0.16)

@@ -38,6 +38,6 @@ class Ppo(RlAlgorithm):
         }
 
     def _build(self, **common: Any) -> PPO:
-        settings = self.policy_settings | {"optimizer_class": FlatAdam, "optimizer_kwargs": {"eps": 1e-5}}
+        settings = self._policy_settings | {"optimizer_class": FlatAdam, "optimizer_kwargs": {"eps": 1e-5}}
         common |= {"policy_kwargs": settings, "rollout_buffer_class": UncopiedRollouts}
         return PPO(NumpyActorCritic, batch_size=256, **self._hyperparameters(), **common)

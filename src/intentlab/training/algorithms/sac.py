@@ -40,7 +40,7 @@ class Sac(ReplayingAlgorithm):
             gamma=self._run.discount or 0.98,
             tau=0.02,
             ent_coef="auto_0.1",
-            policy_kwargs=dict(self.policy_settings),
+            policy_kwargs=self._policy_settings,
             **common,
         )
 
