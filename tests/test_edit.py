@@ -64,7 +64,7 @@ def test_several_goals_at_once():
 
 
 def test_the_observers_belief_can_be_the_objective():
-    edit = intentlab.edit("move-ego-0-1", "move-ego-0-2", objective="observer", rounds=0)
+    edit = intentlab.edit("move-ego-0-1", "move-ego-0-2", agent="walker-v1", objective="observer", rounds=0)
     wanted, unwanted = edit.beliefs
     assert edit.status in ("edited", "partial") and "observer" in edit.reason
     assert np.mean(unwanted.edited) < np.mean(unwanted.base) and np.mean(wanted.edited) > 0.3
@@ -100,7 +100,7 @@ def test_an_edit_for_another_agent_or_version_is_refused(cli, tmp_path):
     for change, message in (
         ({"agent": {"name": "other", "identity": "0" * 64}}, "made for the agent other"),
         ({"version": 2}, "format version 2"),
-        ({"vector": [1, 2]}, "not 64 numbers"),
+        ({"vector": [1, 2]}, "not 117 numbers"),
     ):
         (tmp_path / "bad.json").write_text(json.dumps(saved | change))
         assert message in cli("rollout", "bad.json", status=2)
