@@ -77,9 +77,9 @@ def test_a_saved_rollout_finds_its_agent_by_hash_and_means_nothing_to_another(tm
         intentlab.rollout(tmp_path / "rollout.json", agent="walker-v2")
 
 
-def test_standing_is_not_walking_sitting_or_lying():
+def test_standing_is_on_both_feet_and_is_not_walking_sitting_or_lying():
     returns = intentlab.rollout("move-ego-0-0", seeds=UNSEEN).returns
-    others = ("move-ego-0-1", "move-ego-180-1", "sitonground", "lieonground-up", "lieonground-down")
+    others = ("move-ego-0-1", "move-ego-180-1", "sitonground", "lieonground-up", "lieonground-down", "raiseleg-0.6")
     assert max(returns[name] for name in others) < 100
 
 

@@ -23,6 +23,8 @@ FILES = ("agent.json", "model.safetensors", "states.safetensors")
 BUILT_IN = Path(__file__).with_name("data")  # holds a folder for each agent that ships
 PROBE_TOLERANCE = 1e-3
 NORM_EPSILON = 1e-5  # torch's
+FIRST_SEED = 2**62  # of the starts that an agent knows; far from any seed that an evaluation or a search uses
+STARTS, START_SHARE = 32, 0.1  # among the inference states: how many differ, and how many there are per stored state
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,17 @@ def write_agent(folder: Path, weights: Weights, states: States, about: dict[str,
     files.write_json(folder / "agent.json", {"format": FORMAT, "version": VERSION} | about | described)
 
 
+def _with_starts(states: States, body: BatchedBody) -> States:
+    """Add the body's own starts, so that a reward which they satisfy leaves the body as it is.
+
+    Stored states favour rare poses. By those alone, a walker that is asked to stand does it on one leg.
+    """
+    starts = dict(zip(("qpos", "qvel", "act"), body.start(range(FIRST_SEED, FIRST_SEED + STARTS)), strict=False))
+    starts["ctrl"] = Controls(body, 0)(np.zeros((STARTS, body.action_size)))
+    rows = np.arange(round(START_SHARE * len(states))) % STARTS
+    return States(**{name: np.vstack([part, starts[name][rows]]) for name, part in states.known.items()})
+
+
 class FolderAgent(Agent):
     """An agent whose folder holds its description, its weights and its inference states."""
 
@@ -83,10 +96,10 @@ class FolderAgent(Agent):
         try:
             self.action_repeat = self._description["action_repeat"]
             self._states = States(**states).map(lambda part: part.astype(np.float64))
+            self.state_count = len(self._states)
             self._build(self._description["recipe"], weights)
         except (KeyError, TypeError) as error:
             raise InputError(f"the agent in {folder} is damaged ({error!r}); train it again") from error
-        self.state_count = len(self._states)
 
     @abstractmethod
     def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
@@ -122,6 +135,8 @@ class PretrainedAgent(FolderAgent):
         if then and not np.allclose(then, probe(body), PROBE_TOLERANCE, PROBE_TOLERANCE):
             changed = f"the physics or the start of {body.name} has changed since the agent in {folder} was trained"
             warnings.warn(changed, stacklevel=2)
+        self._states = _with_starts(self._states, body)
+        self.state_count = len(self._states)
 
     def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
         self._radial = RadialFeatures([Feature(**one) for one in self._description["features"]], recipe["knots"])

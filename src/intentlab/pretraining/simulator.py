@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from intentlab.agents.pretrained import Controls
+from intentlab.agents.pretrained import FIRST_SEED, Controls
 from intentlab.agents.radial import RadialFeatures
 from intentlab.arrays import Array
 from intentlab.bodies.batched import BatchedBody
 from intentlab.settings.pretraining import Recipe
 from intentlab.states import States
 
-STARTS, FIRST_SEED = 512, 2**62  # far from any seed that an evaluation or a search uses
+STARTS = 512
 
 
 class Simulator:
