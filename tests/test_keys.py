@@ -150,7 +150,7 @@ def test_ten_times_the_pairs_make_more_jobs_and_no_larger_ones(new_jobs):
 def test_the_paper_preset_has_every_part_and_readable_wildcards(folder):
     found = jobs(folder, CLEAN, "paper")
     assert {"editing", "audits", "monotonicity", "markov", "locomotion"} <= {name.split("/")[0] for name in found}
-    wanted = r"locomotion/train/\w+/Ant/A-four-legged-robot-walking-and-balanced-\w{8}/ppo/seed-0"
+    wanted = r"ant/train/\w+/Ant/A-four-legged-robot-walking-and-balanced-\w{8}/ppo/seed-0"
     assert sum(bool(re.fullmatch(wanted, name)) for name in found) == 1
 
 

@@ -64,6 +64,22 @@ def test_travel_shows_in_an_exposure_though_the_camera_follows():
         assert (np.abs(still - moving).mean() > 0.5) == (np.abs(at_rest - in_motion).max() > 0.05) == differs
 
 
+def test_ants_exposure_shows_its_turning_and_not_its_heading():
+    def exposed(heading, rate):
+        with make_state_env("Ant", 10, exposure=4) as env:
+            env.reset(seed=0), env.set_wrapper_attr("records_exposure", True)
+            data = env.unwrapped.data
+            data.qpos[:7], data.qvel[:] = (0, 0, 0.75, np.cos(heading / 2), 0, 0, np.sin(heading / 2)), 0
+            data.qvel[5] = rate
+            for _ in range(3):
+                env.step(np.zeros(8))
+            return env.render().astype(float), env.get_wrapper_attr("scene")()
+
+    (picture, scene), *others = exposed(0, 5), exposed(1, 5), exposed(0, 0)
+    for (other_picture, other_scene), differs in zip(others, (False, True), strict=True):
+        assert (np.abs(picture - other_picture).mean() > 0.7) == (np.abs(scene - other_scene).max() > 0.05) == differs
+
+
 def test_the_wrappers_and_the_exact_check_pay_the_same_for_an_exposure():
     window, make = Window(3, "exposure"), lambda: intentlab.make_env("CartPole", 12)
     paid = play(intentlab.InferredReward(make(), UP, TOY, window), lambda _: 1, 0).rewards
