@@ -20,6 +20,7 @@ import numpy as np
 
 import intentlab
 from intentlab import files
+from intentlab.analysis.teaching import p_value
 from intentlab.envs.names import BEHAVIOUR_ENVS
 from intentlab.finding.examples import played_examples
 from intentlab.finding.find import Finding, find_reward
@@ -28,6 +29,7 @@ from intentlab.finding.sentence_files import read_sentences
 from intentlab.settings.encoders import DEFAULT_MODEL
 from intentlab.settings.finding import Search, Sentences
 from intentlab.settings.frames import View, Window
+from intentlab.training.train import train_run
 from intentlab.vision.prompts import Scorer
 from intentlab.vision.video import write_image, write_video
 
@@ -49,14 +51,15 @@ SEARCHES: dict[str, dict] = {
     },
     "walk": {"truth": "walk", "exposure": 32, "terminate": True, "frames": 300},
     "spin": {"truth": "spin", "exposure": 16, "terminate": True, "frames": 300},
-    "pendulum": {"view": View((0.25, 0.25, 0.75, 0.75), ((0.38, 0.38, 0.62, 0.62),)), "frames": 300},
-    "mountain_car": {"truth": energy, "exposure": 8, "frames": 300},
+    "pendulum": {"view": View((0.25, 0.25, 0.75, 0.75), ((0.38, 0.38, 0.62, 0.62),)), "frames": 150},
+    "mountain_car": {"truth": energy, "exposure": 8, "frames": 150},
 }
 ENVS = BEHAVIOUR_ENVS | {"pendulum": "Pendulum-v1", "mountain_car": "MountainCar-v0"}
 TRAINING: dict[str, dict] = {
     "pendulum": {"algo": "sac", "steps": 12_000},
     "mountain_car": {"algo": "dqn", "steps": 24_000},
 }
+CLASSIC_SEEDS = (10, 11, 12, 13)
 OUTSIDE_THE_BANK = [
     "a bowl of soup",
     "a tropical beach",
@@ -114,12 +117,18 @@ def behaviours(folder: Path, *names: str) -> None:
 
 
 def classic(folder: Path, *names: str) -> None:
-    """Policies are judged by the environment's own reward."""
+    """Policies are judged by the environment's own reward. Here the constant reward is trained on every seed too."""
     for name in names or TRAINING:
-        reward = _find(name, folder / f"{name}-find").reward
-        result = intentlab.train(ENVS[name], reward, labels=420, out=folder / f"{name}-train", **TRAINING[name])
-        print(f"  {result}", *(f"  {arm}: {np.round(own)}" for arm, own in result.returns.items()), sep="\n")
-        print(f"  {result.unfaithful_seeds} seeds are not a measure of the prompt")
+        reward, out = _find(name).reward, folder / f"{name}-train"
+        result = intentlab.train(ENVS[name], reward, labels=210, seeds=CLASSIC_SEEDS, out=out, **TRAINING[name])
+        for seed in CLASSIC_SEEDS[1:]:
+            run, encoder = replace(result.control.run, seed=seed), intentlab.load_encoder(DEFAULT_MODEL)
+            result.returns["constant"].append(
+                train_run(run, encoder, out / f"constant/{seed}").outcomes[0].true_return.mean
+            )
+        print(f"  {result}\n  {result.unfaithful_seeds} seeds are not a measure of the prompt")
+        for arm, own in result.returns.items():
+            print(f"  {arm}: {np.round(own)}, p = {p_value(result.returns['inferred'], own):.3f}", flush=True)
 
 
 def unrelated(_: Path, trials: str = "20") -> None:

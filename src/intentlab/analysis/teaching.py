@@ -19,7 +19,7 @@ class Teaching:
         return f"Did the prompt teach anything? {self.taught.capitalize()}: {self.reason}."
 
 
-def _p_value(ours: ArrayLike, theirs: ArrayLike) -> float:
+def p_value(ours: ArrayLike, theirs: ArrayLike) -> float:
     """The chance of so large a lead in the mean, if the two sets of returns were dealt out at random."""
 
     def lead(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
@@ -36,7 +36,7 @@ def judge_teaching(returns: ArrayLike, random: ArrayLike, unrelated: ArrayLike, 
     ours, controls = np.asarray(returns, float), {"a random policy": random, "unrelated sentences": unrelated}
     if len(ours) < MIN_SEEDS:
         return Teaching("inconclusive", f"it takes at least {MIN_SEEDS} seeds to tell")
-    unbeaten = [name for name, theirs in controls.items() if _p_value(ours, theirs) > LEVEL + 1e-9]
+    unbeaten = [name for name, theirs in controls.items() if p_value(ours, theirs) > LEVEL + 1e-9]
     if not unbeaten:
         return Teaching("yes", f"over {len(ours)} seeds it beat {' and '.join(controls)}")
     if unfaithful:
