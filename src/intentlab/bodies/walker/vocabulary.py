@@ -52,6 +52,8 @@ VOCABULARY = Vocabulary(
             "pointing a finger",
             "punching",
             "doing push-ups",
+            "doing a handstand",
+            "standing on the hands",
             "nodding the head",
             "looking around",
             "rubbing the eyes",
