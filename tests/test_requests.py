@@ -48,8 +48,8 @@ def test_a_negation_is_an_edit():
     ("goal", "did"),
     [
         ("text:a person waving hello", "standing still"),
-        ("text:get on all fours", "lying face down"),  # which earns half of that task's reward
-        ("text:run at 8 m/s", "running forward at 2 m/s"),
+        ("text:get on all fours", "something that no task describes"),  # it earns half of that task's reward
+        ("text:run at 8 m/s", "running forward at 4 m/s"),  # which earns 0.7 of that task's reward
         ("kneel then jump-2", "kneeling upright, then "),
     ],
 )

@@ -49,7 +49,7 @@ def test_a_sentence_that_fits_two_postures_leads_to_one_and_rewards_both(clip):
 
 
 def test_a_picture_of_the_body_is_a_goal_and_noise_is_declined(walker, clip, tmp_path):
-    kneeling = intentlab.rollout("kneel", seeds=[0]).episodes.states.qpos[0, -1]
+    (kneeling,) = walker.body.grounded(np.deg2rad([[0, 0, 0, *(0, -100, -45) * 2]]))
     write_image(tmp_path / "pose.png", walker.body.picture(kneeling))
     result = intentlab.rollout(f"image:{tmp_path / 'pose.png'}", seeds=[1], clip=clip)
     assert result.returns["kneel"] > 150
