@@ -133,6 +133,8 @@ def _returns(section: Section, name: str, runs: Runs) -> None:
         f"{counted(run.rollouts, 'episode')}. The columns of the controls give their true returns. A row opens to its "
         "videos."
     )
+    if any(group.run.algo == "dqn" for group in runs.groups):
+        caption += " A DQN policy is the best of several from along its run, by the reward that it was trained on."
     title = "Returns, beside the controls"
     links = [_page(section, f"study-{name}-{number}", group, runs) for number, group in enumerate(runs.inferred, 1)]
     section.table(from_records(f"{name}_returns", title, caption, records, 2, links, SURROGATE_HEADINGS, ["Taught"]))
