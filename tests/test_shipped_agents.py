@@ -66,6 +66,11 @@ def test_the_quadruped_walks_each_way_and_turns(task, velocity):
     np.testing.assert_allclose([*own[:, :2].mean(axis=0), states.qvel[:, 5].mean()], velocity, atol=0.35)
 
 
+def test_the_quadruped_can_be_tuned_and_is_told_what_is_beyond_it():
+    tuned = intentlab.tune("turn-9", agent="quadruped", rounds=0, seeds=UNSEEN[:1])
+    assert tuned.wanted.edited >= tuned.wanted.base and "still not met" in tuned.notes[-1]
+
+
 def test_the_cheetah_walks_and_runs_each_way():
     assert (own_returns("cheetah", ["walk", "walk_backward", "run", "run_backward"]) > [900, 900, 200, 200]).all()
 

@@ -27,6 +27,7 @@ def test_tuning_finds_the_best_place_whatever_the_evaluation_seeds(tmp_path):
     np.testing.assert_allclose(
         intentlab.rollout(tmp_path / "edit.json", agent=agent).episodes.states.observation[:, -1], 0.4, atol=1e-5
     )
+    assert not any("not met" in note for note in tuned.notes)
     again = intentlab.tune(ledge, agent=agent, weighting="plain", rounds=1, seeds=[9])
     assert (again.vector == tuned.vector).all()
 

@@ -56,7 +56,7 @@ class Proposals:
     def __init__(self, embedder: Embedder, rewards: Array, standard: Sequence[Task] = (), seed: int = 0) -> None:
         """`rewards` (states, goals) are on the embedder's states, and have the wanted goal first."""
         self._embedder, self.project, self._standard, self._seed = embedder, embedder.agent.project, standard, seed
-        self._wanted, self._spared = rewards[:, 0], (1 - rewards[:, 1:]).clip(0, 1).prod(axis=1)
+        self._wanted, self._spared = rewards[:, 0].clip(0), (1 - rewards[:, 1:]).clip(0, 1).prod(axis=1)
         vectors = embedder.embed(rewards)
         self.base, self._avoided = vectors[0], vectors[1:].astype(np.float64)
 

@@ -20,6 +20,7 @@ from intentlab.editing.searches import PairSearch, tune_vector
 from intentlab.editing.seeds import reserved, seeds_of
 from intentlab.editing.shortlist import Point
 from intentlab.editing.side_effects import SideEffect, spreads
+from intentlab.goals.judge import judge
 from intentlab.goals.names import GivenGoal
 from intentlab.goals.resolve import Goal, Goals
 from intentlab.goals.scales import Scale, scales
@@ -219,9 +220,10 @@ def make_tuned(goals: Goals, wanted: GivenGoal, settings: Tuning, seeds: Sequenc
     status: Status = "unchanged" if np.array_equal(base, tuned.vector) else "edited"
     found = _Found("tune", status, tuned.reason, base, tuned.vector, tuned.rollouts, seeds_of(settings))
     edit = _evaluate(goals, [goal], found, settings, seeds, None)
-    if edit.wanted.edited >= edit.wanted.base and not (edit.after.failed & ~edit.before.failed).any():
-        return edit
-    reason = "A vector that gained on the confirmation seeds did worse on the evaluation seeds, so it was given up."
-    return _evaluate(
-        goals, [goal], replace(found, status="unchanged", reason=reason, vector=base), settings, seeds, None
-    )
+    if not edit.wanted.edited >= edit.wanted.base or (edit.after.failed & ~edit.before.failed).any():
+        reason = "A vector that gained on the confirmation seeds did worse on the evaluation seeds, so it was given up."
+        given_up = replace(found, status="unchanged", reason=reason, vector=base)
+        edit = _evaluate(goals, [goal], given_up, settings, seeds, None)
+    if (verdict := judge(goals, [[goal]], edit.after)).achieved is False:
+        return replace(edit, notes=[*edit.notes, f"The goal is still not met. What the agent does is {verdict.did}."])
+    return edit

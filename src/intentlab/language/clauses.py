@@ -19,6 +19,8 @@ NOT = (
     r"not|never|no longer|without|neither|avoid(?:s|ing)?|instead of|rather than|anything but|(?:anything )?except"
     r"|stay off|(?:no|stop)(?= \w+ing\b)"
 )
+UNSTOPPED = re.compile(r"\b(?:(?:do(?:es)? )?(?:not|never)|without) (?:ever )?stop(?:s|ping)?\b")  # asks for no change
+COUNTED = re.compile(r"\b(?:twice|(?:[0-9]+|one|two|three|four|five|six|ten) (?:step|pace|time|second|minute)s?)\b")
 NEGATED = re.compile(rf"(?:\bdo(?:es)? )?\b(?:{NOT})\b(.*?)(?=,|\b(?:but|and|while)\b|$)")
 SCENERY = re.compile(
     r"^(?:an?|the) (?:\w+ ){1,2}?(?=\w+(?:ing|s)\b)| (?:on|in|at|across|along|near|by|to) (?:an?|the) .*"
@@ -68,6 +70,7 @@ def _in_order(text: str, is_action: Callable[[str], bool]) -> list[str]:
 
 
 def _stage(text: str) -> Stage:
+    text = UNSTOPPED.sub("", text)
     negated = [bare(part) for scope in NEGATED.findall(text) for part in re.split(r"\b(?:n?or|not|without)\b", scope)]
     kept = (bare(part) for part in NEGATED.split(text)[::2])
     return Stage(bare(text), ", ".join(filter(None, kept)), list(filter(None, negated)))

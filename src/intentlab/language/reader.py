@@ -198,4 +198,6 @@ def read(sentence: str, matcher: Matcher, rewards: Callable[[Sequence[str]], Arr
     ):
         steps = [Step(LOOKS + " ".join(sentence.split()))]  # in the user's own words
     doubts = reading.doubts if stages else ["The sentence asks for no action."]
+    if steps and (counted := clauses.COUNTED.search(sentence.lower())):
+        doubts.append(f"{counted[0]!r} is left out, since each stage lasts for an equal share of the episode.")
     return Plan(tuple(steps), tuple(dict.fromkeys(doubts)))

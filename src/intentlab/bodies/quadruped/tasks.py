@@ -12,7 +12,7 @@ WAYS = {0: "forward", 90: "sideways to the left", 180: "backward", 270: "sideway
 
 
 def upright(m: QuadrupedMeasures) -> Array:
-    return (1 + m.upright) / 2
+    return (1 + m.upright.clip(-1, 1)) / 2
 
 
 def move(m: QuadrupedMeasures, forward: float, leftward: float) -> Array:
