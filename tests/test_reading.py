@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import intentlab
 from intentlab.api import workbench
 from intentlab.bodies.humanoid.tasks import TASKS as HUMANOID
 from intentlab.bodies.walker.tasks import TASKS as WALKER
@@ -84,6 +83,7 @@ def test_a_sentence_is_read_as_a_name_that_can_be_given_back(sentence, reading, 
         ("walk and divide by zero", "move-ego-0-1", "was not understood"),
         ("walk forward three steps", "move-ego-0-1", "'three steps' is left out"),
         ("a person", "", "no action"),
+        ("kneel without kneeling", "", "both to ask for kneel and to forbid it"),
     ],
 )
 def test_what_is_left_out_is_said(sentence, reading, doubt, plan):
@@ -130,13 +130,9 @@ def matcher():
 
 @given(st.lists(st.sampled_from(JUMBLE.split()), min_size=1, max_size=9))
 def test_any_jumble_is_read_as_goals_that_exist(matcher, words):
-    try:
-        found = read(" ".join(words), matcher, lambda names: np.ones((1, len(names))))
-    except intentlab.InputError as error:
-        assert "both asked for and forbidden" in str(error)
-    else:
-        assert found.steps or found.doubts
-        assert all(name.startswith("looks:") or WALKER.parse(name) for name in found.names)
+    found = read(" ".join(words), matcher, lambda names: np.ones((1, len(names))))
+    assert found.steps or found.doubts
+    assert all(name.startswith("looks:") or WALKER.parse(name) for name in found.names)
 
 
 @pytest.mark.parametrize("tasks", [WALKER, HUMANOID])

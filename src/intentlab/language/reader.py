@@ -178,7 +178,10 @@ class _Reading:
         unwanted = list(dict.fromkeys(unwanted))
         if not wanted and (unwanted or not stage.wanted):
             wanted = [self._anything_but(unwanted)]
-        return [Step(name, tuple(unwanted)) for name in wanted]
+        self.doubts += [
+            f"{stage.text!r} seems both to ask for {name} and to forbid it." for name in wanted if name in unwanted
+        ]
+        return [Step(name, tuple(unwanted)) for name in wanted if name not in unwanted]
 
 
 def read(sentence: str, matcher: Matcher, rewards: Callable[[Sequence[str]], Array], wanted: bool = True) -> Plan:
