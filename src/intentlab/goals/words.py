@@ -21,7 +21,7 @@ from intentlab.provenance.code import code_of
 from intentlab.states import Measures, States
 from intentlab.vision import unrelated
 from intentlab.vision.prompts import directions
-from intentlab.vision.protocol import Encoder
+from intentlab.vision.protocol import Encoder, unit
 from intentlab.vision.surrogate import Kernel, KernelRidge, best_kernel
 from intentlab.vision.video import read_image
 
@@ -30,6 +30,7 @@ CAPTION_SPREAD = 1.6  # the deviation of the rivals' logits over the poses; for 
 CONTRAST_SPREAD = 3.0  # the same in a wanted sentence's score
 FOCUS, FOCUS_WIDTH = 0.3, 0.5  # the share of reward that far poses lose, and what is far, in typical distances
 PLAINNESS = 0.75  # the weight of contortion against a sentence's score, each in its own deviations
+EVENED_ONE_IN = 5  # of the axes along which the poses' embeddings vary, the largest get about the same spread
 FITS_AS_WELL = -2.0  # the logit, against its best rival's, down to which a sentence still describes a pose
 SAME_SCENE = 3.0  # times as far from its nearest pose as the loneliest poses are from theirs
 MOTION = re.compile(
@@ -137,6 +138,16 @@ class Words:
             )
         return self.logit_scale(embeddings) * (own - np.max(others, axis=0)), doubts
 
+    def _likeness(self, picture: Array) -> Callable[[Array], Array]:
+        """Return the cosine with an embedded picture, once the poses' largest differences are evened out.
+
+        Those say little more than whether the body is upright, and would drown the difference that kneeling makes.
+        """
+        centre = self.index.embeddings.mean(axis=0)
+        _, spreads, axes = np.linalg.svd(self.index.embeddings - centre, full_matrices=False)
+        whiten = axes.T / np.hypot(spreads, max(spreads[len(spreads) // EVENED_ONE_IN], 1e-9))
+        return lambda embeddings: unit((embeddings - centre) @ whiten) @ unit((picture - centre) @ whiten)
+
     def _wanted_scores(self, text: str) -> Array:
         """Score the index's poses from both views. Contorted ones look a little like everything, so they lose some."""
         poses, contortion = self.index.both_views, self.still.contortion
@@ -159,7 +170,7 @@ class Words:
         embeddings = self.index.embeddings
         contrast: Callable[[Array], Array]
         if path := image_path(name):
-            contrast, margins = self.embedding(path).__rmatmul__, np.zeros(len(embeddings))
+            contrast, margins = self._likeness(self.embedding(path)), np.zeros(len(embeddings))
             doubts = [] if self.shows_the_body(path) else [f"The picture is like no picture of {self.body.name}."]
         else:
             contrast, (margins, doubts) = self.text_contrast(sentence(name), wanted), self._margins(sentence(name))
