@@ -117,11 +117,15 @@ def markov(seeds, windowed):
 
 
 def conditioned(seeds, position):
-    old, new = (trained(seeds, **FIRE, measured={"position": place}) for place in (1.0, position))
+    """The cart goes to 1 m for one trained goal and to −1 m for the other."""
+    old, opposed, new = (trained(seeds, **FIRE, measured={"position": place}) for place in (1.0, -1.0, position))
     return [
         [
-            (replace(one, outcomes=[*one.outcomes, replace(other.outcomes[0], trained_on=False)]), folder)
-            for (one, folder), (other, _) in zip(old, new, strict=True)
+            (
+                replace(one, outcomes=[*one.outcomes, *two.outcomes, replace(other.outcomes[0], trained_on=False)]),
+                folder,
+            )
+            for (one, folder), (two, _), (other, _) in zip(old, opposed, new, strict=True)
         ]
     ]
 
@@ -146,8 +150,8 @@ TRAINING = {
     walker_backward: (5, -1, 0.1, -0.202),
     ant_spins: (5, -3, 0.1, 1.015),
     markov: (20, (200, 10), (10, 200), (100, 100)),
-    conditioned: (5, -1.0, 1.1, 1.508),
-    conditioned_on_found: (5, -1.0, 1.1, 1.508),
+    conditioned: (5, -1.1, 0.1, 1.508),
+    conditioned_on_found: (5, -1.1, 0.1, 1.508),
     predicts: (3, RISING, RISING[::-1], abs(RISING - 64)),
 }
 

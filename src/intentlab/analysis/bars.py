@@ -27,11 +27,11 @@ BARS = {
     "predicts": "Over prompts, the published τ has a positive rank correlation with the true return after training.",
     "markov": "Over seeds, averaging the reward over a window costs DQN more true return than it costs PPO.",
     "conditioned": (
-        f"Over seeds, the cart stands more than {training_claims.ELSEWHERE} m from where it does for some prompt that "
-        "it was trained on."
+        f"Over seeds, the cart stands within {training_claims.ELSEWHERE} m of where it does for one prompt that "
+        "it was trained on, and further from where it does for another."
     ),
     "conditioned_on_found": (
-        f"Over seeds, the cart stands more than {training_claims.ELSEWHERE} m from where it does for some reward that "
-        "it was trained on."
+        f"Over seeds, the cart stands within {training_claims.ELSEWHERE} m of where it does for one reward that "
+        "it was trained on, and further from where it does for another."
     ),
 }

@@ -142,17 +142,18 @@ def markov(runs: Runs) -> Ruling | None:
 
 
 def _follows_new_goal(runs: Runs, kind: type) -> Ruling | None:
-    """A policy that reads its goal at all puts the cart somewhere else for the new one than for an opposed one."""
+    """The new goal rewords one that was trained on, so the cart must go where it does for one, and not for all."""
     tried = (group for group in runs.inferred if not group.trained_on and ICONS.get(group.run.env))
     new = next((group for group in tried if isinstance(group.run.prompts[0], kind)), None)
     if new is None:
         return None
     trained = [group for group in runs.inferred if group.trained_on and group.run == new.run]
     shifts = [mean_interval(new.by_seed("position") - group.by_seed("position")) for group in trained]
-    stays = all_of(within(shift, -ELSEWHERE, ELSEWHERE) for shift in shifts)
+    near = [within(shift, -ELSEWHERE, ELSEWHERE) for shift in shifts]
+    follows = all_of([negated(all_of(near)), negated(all_of(map(negated, near)))])
     ours, *places = (group.estimate("position").shown() for group in (new, *trained))
     told = f"The cart stands at {ours} m for the new prompt, and for the trained ones at {'; '.join(places)}"
-    return _ruling(negated(stays), told, [new])
+    return _ruling(follows, told, [new])
 
 
 def conditioned(runs: Runs) -> Ruling | None:
