@@ -5,9 +5,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 FEWEST_PATCHES = 49  # in a picture, from which on its tokens go through a layer as a convolution
+STRIP = 50  # tokens in each image of that convolution. For some longer ones, oneDNN picks a kernel 4 times as slow.
 PICTURES_PER_THREAD = 8
 
 
@@ -28,12 +30,14 @@ class FastLinear(TorchFunctionMode):
 
     def _convolved(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         """Apply the layer to (n, tokens, width) as a 1 × 1 convolution, which oneDNN does faster with AVX2."""
-        image, geometry = input.contiguous()[:, :, None].permute(0, 3, 1, 2), ([0, 0], [1, 1], [1, 1], 1)
+        tokens = input.flatten(0, 1)
+        padded = functional.pad(tokens, (0, 0, 0, spare)) if (spare := -len(tokens) % STRIP) else tokens.contiguous()
+        image, geometry = padded.view(-1, STRIP, 1, tokens.shape[1]).permute(0, 3, 1, 2), ([0, 0], [1, 1], [1, 1], 1)
         if (key := (weight.data_ptr(), weight.shape, "convolution")) not in self._packed:
             filters, shape = weight.detach()[:, :, None, None], [PICTURES_PER_THREAD, *image.shape[1:]]
             self._packed[key] = torch.ops.mkldnn._reorder_convolution_weight(filters, *geometry, shape)
         convolved = torch.ops.mkldnn._convolution_pointwise(image, self._packed[key], bias, *geometry, "none", [], "")
-        return convolved.permute(0, 2, 3, 1)[:, :, 0]
+        return convolved.permute(0, 2, 3, 1).flatten(0, 2)[: len(tokens)].unflatten(0, input.shape[:2])
 
     def _linear(self, input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         if input.ndim == 3 and input.shape[1] >= FEWEST_PATCHES:
@@ -43,7 +47,7 @@ class FastLinear(TorchFunctionMode):
         return torch.ops.mkldnn._linear_pointwise(input, self._packed[key], bias, "none", [], "")
 
     def __torch_function__(self, func: Callable, types: Any, args: tuple = (), kwargs: dict | None = None) -> Any:
-        if func is torch.nn.functional.linear and len(args) > 1 and _packable(args[1]):
+        if func is functional.linear and len(args) > 1 and _packable(args[1]):
             return self._linear(*args, **(kwargs or {}))
         if func in (Tensor.matmul, Tensor.__matmul__) and args[1].ndim == 2 and args[1].is_cpu:
             return (args[0].double() @ args[1].double()).to(args[0].dtype)
