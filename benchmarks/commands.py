@@ -9,7 +9,6 @@ import inspect
 import os
 import platform
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from command_cases import COMMANDS, FUNCTIONS, Case
+from timing import children_seconds
 
 import intentlab
 from intentlab import cores
@@ -57,17 +57,12 @@ def run(command: list[str], case: Case, scratch: str) -> str:
     return done.stdout
 
 
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def time_command(case: Case) -> Seconds:
     with tempfile.TemporaryDirectory() as scratch:
         run(["bash", "-ec", case.before], case, scratch)
-        wall, used = time.perf_counter(), _children_seconds()
+        wall, used = time.perf_counter(), children_seconds()
         run(["bash", "-ec", case.timed], case, scratch)
-        return Seconds(time.perf_counter() - wall, _children_seconds() - used)
+        return Seconds(time.perf_counter() - wall, children_seconds() - used)
 
 
 def time_function(name: str, case: Case) -> Seconds:

@@ -1,5 +1,6 @@
 """Timing two ways of doing one thing, in one run."""
 
+import resource
 import time
 from collections.abc import Callable
 
@@ -8,6 +9,11 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def children_seconds() -> float:
+    """Return the processor time of the child processes that have ended."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def compare(what: str, ours: float, peer: str, theirs: float) -> None:

@@ -5,7 +5,6 @@ work. Snakemake then does all that it does in a real build, in about a minute. A
 """
 
 import argparse
-import resource
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
+from timing import children_seconds
 
 from intentlab.provenance.layout import Layout
 from intentlab.provenance.records import read_record
@@ -32,10 +32,6 @@ def write_noise(job, offered):
 runner._call = write_noise
 main(snakemake)
 """
-
-
-def children_seconds() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def cost(command: list[str], folder: Path) -> float:
