@@ -17,8 +17,11 @@ POWERS = (1, 2, 4, 16)
 STRETCHES = (0.5, 1.0, 2.0)
 CLUSTERS, CLUSTER_ROUNDS, NEAREST_TASKS = 14, 8, 6
 DRAWN_STATES = 2000  # that are clustered, or whose variation gives the axes of a local search
-RANKING_STATES = 10_000  # on which the standard tasks are ranked
+RANKING_STATES = 10_000  # on which the standard tasks are ranked, or a reward is narrowed
 AXES = 32
+NARROWED, NARROW_FEATURES = 48, 5  # rewards, and the most features that one asks for
+NARROW_WIDTH = 0.5  # standard deviations within which it asks for each
+FLATTENINGS = (0.1, 0.5, 1.0)  # powers of the wanted reward in them
 CORRECTIONS = (0.1, 0.2, 0.4, 0.8)  # as shares of a vector's length
 
 
@@ -117,6 +120,21 @@ class Proposals:
         """Return the body's summary of some states, or an even spread of its columns if it has many."""
         summary = self._embedder.agent.body.measures(states).summary
         return summary[:, :: -(-summary.shape[1] // AXES)]
+
+    def narrowed(self) -> Array:
+        """Return embeddings of the wanted reward, each also asking for a few features of one state that earns it.
+
+        The vector of a reward that very different states earn is a blur of them all, which may lead to none.
+        """
+        random, best = np.random.default_rng(self._seed), np.argsort(-self._wanted, kind="stable")[:RANKING_STATES]
+        wanted, features = self._wanted[best] / self._wanted.max(), self._features(self._embedder.states[best])
+        features = features / (NARROW_WIDTH * features.std(axis=0).clip(1e-9))
+        rewards = np.zeros((len(self._wanted), NARROWED))
+        for column, model in enumerate(random.choice(features, NARROWED, p=wanted**6 / (wanted**6).sum())):
+            asked = random.permutation(len(model))[: random.integers(1, NARROW_FEATURES + 1)]
+            distance = ((features[:, asked] - model[asked]) ** 2).sum(axis=1)
+            rewards[best, column] = wanted ** random.choice(FLATTENINGS) / (1 + distance)
+        return self._embedder.embed(rewards / rewards.max(axis=0))
 
     def corrections(self, visited: States) -> Array:
         """Return the unedited vector pushed away from B of the states that it leads to, as a controller would.

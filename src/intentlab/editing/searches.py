@@ -57,6 +57,6 @@ def tune_vector(goals: Goals, goal: Goal, settings: Tuning) -> tuple[Array, Tuni
     base = proposals.base
     trials = Trials(goals, [goal.task.map(with_losses)], base, seeds["search"])
     near = base[None], proposals.emphases(goal.task), proposals.corrections(trials.base_states)
-    candidates = np.concatenate([*near, proposals.ways()])
+    candidates = np.concatenate([*near, proposals.ways(), proposals.narrowed()])
     veto = ExactVeto(goals, [goal], base, seeds["confirmation"], floor=1)
     return base, tuning.search(trials, proposals, candidates, settings, veto)
