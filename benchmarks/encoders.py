@@ -1,6 +1,6 @@
 """Encoders compared on the walker's postures: python benchmarks/encoders.py [MODEL ...]
 
-Each posture of params.yaml is pictured at the end of three episodes. A tuning sentence is right if, of all those
+Each posture of tuning_requests.yaml is pictured at the end of three episodes. A tuning sentence is right if, of all those
 pictures, the ones that it scores highest on average are its own posture's.
 """
 
@@ -25,7 +25,7 @@ SEEDS = (0, 1, 2)
 
 
 def main(models: list[str]) -> None:
-    postures = load_params(Path(__file__).parents[1] / "params.yaml").words.postures
+    postures = load_params(Path(__file__).with_name("tuning_requests.yaml")).words.postures
     rollouts = (intentlab.rollout(posture.task, agent=POSING_AGENT, seeds=SEEDS) for posture in postures)
     ends = [rollout.episodes.states.qpos[:, -1] for rollout in rollouts]
     pictures = list(map(intentlab.load_body().picture, np.concatenate(ends)))

@@ -1,6 +1,6 @@
 """How often steering in words is right. The labels beside this file are model-labelled.
 
-python benchmarks/words.py requests params.yaml       (its held-out requests, without building a report)
+python benchmarks/words.py requests params.yaml       (or benchmarks/tuning_requests.yaml, without building a report)
 python benchmarks/words.py motions ANNOTATIONS.json   (datasets/annotations/kitml/annotations.json of Mathux/TMR)
 python benchmarks/words.py photographs EXERCISES      (the folder exercises/ of yuhonas/free-exercise-db)
 """
@@ -9,7 +9,6 @@ import csv
 import json
 import sys
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import intentlab
@@ -28,13 +27,11 @@ def requests(params: Path) -> Counter:
     p = load_params(params)
     goals, steered = workbench.goals_of(intentlab.load_agent(), p.words.clip.model, p.embedding), []
     for trial in p.words.trials:
-        steered.append(
-            steer(goals, replace(trial, phrasings=replace(trial.phrasings, tuning=())), p.evaluation.seeds)[0]
-        )
+        steered.append(steer(goals, trial, p.evaluation.seeds)[0])
         for tried in (sentence for sentence in steered[-1].sentences if not sentence.passes):
             outcome = "fails silently" if tried.achieved else "fails and says so"
             print(f"{outcome}: {tried.text!r} was read as {tried.understanding.reading!r}: {tried.did}", flush=True)
-    counts = {kind: vars(splits["held_out"]) for kind, splits in count_passes(steered).items()}
+    counts = {f"{kind}, {split}": vars(n) for kind, own in count_passes(steered).items() for split, n in own.items()}
     return Counter({f"{kind}: {what}": count for kind, own in counts.items() for what, count in own.items()})
 
 

@@ -47,9 +47,9 @@ def _rendering() -> Check:
 
 def _walker() -> Check:
     try:
-        agent = load_agent()
+        agent, posing = load_agent(), load_agent(POSING_AGENT)
         for model in INDEXED_ENCODERS:
-            load_index(shipped_folder(model), load_agent(POSING_AGENT), Clip(model))
+            load_index(shipped_folder(model), posing, Clip(model))
     except InputError as error:
         return Check("built-in walker", False, True, str(error), "Reinstall intentlab.")
     return Check("built-in walker", True, True, f"weights {agent.identity[:12]}", "")
