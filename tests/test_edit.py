@@ -80,6 +80,12 @@ def test_the_observer_names_the_goal_from_behaviour_alone(walker):
     assert np.diag(posterior[:, -1]).mean() > np.diag(posterior[:, 0]).mean()
 
 
+def test_the_commands_observer_makes_nothing_of_steps_that_it_did_not_plan():
+    """The sitting walker's knees creep up late in an episode, which its first 100 steps do not foretell."""
+    sitting, crouching = intentlab.edit("sitonground", "crouch-0", seeds=[0, 1]).beliefs
+    assert sitting.base[-1] == sitting.base[4] > 0.5 > crouching.base[-1]
+
+
 def test_a_diverged_episode_is_counted_and_spoils_no_other():
     agent = intentlab.load_agent()
     start = agent.body.start

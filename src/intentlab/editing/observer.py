@@ -24,7 +24,6 @@ WAVERING = 0.2  # how far a planner's vector may stray from its goal's, as a sha
 SMALLEST_SCALE = 0.05  # of a feature's deviation over all goals
 TEMPERATURES = np.geomspace(1e-3, 1, 31)
 GOALS_AT_ONCE = 16
-REPEATED_WINDOWS = 2  # of a plan that is cut short
 
 
 def window_features(episodes: Episodes, tasks: Sequence[Task]) -> Array:
@@ -47,10 +46,15 @@ class Observer:
     temperature: Array  # (1,) the power of the likelihood, which allows for features that are not independent
 
     def log_posterior(self, seen: Array) -> Array:
-        """From a uniform prior, after each window: (episodes, windows, goals)."""
-        errors = (seen[:, None] - self.means) / self.scales[:, None]
+        """From a uniform prior, after each window: (episodes, windows, goals).
+
+        Windows after the end of the observer's plans are no evidence.
+        """
+        planned = self.means.shape[1]
+        errors = (seen[:, None, :planned] - self.means) / self.scales[:, None]
         densities = -(FREEDOM + 1) / 2 * np.log1p(errors**2 / FREEDOM) - np.log(self.scales[:, None])
-        return scipy.special.log_softmax(self.temperature * densities.sum(axis=3).cumsum(axis=2).swapaxes(1, 2), axis=2)
+        evidence = densities.sum(axis=3).cumsum(axis=2)[..., np.arange(seen.shape[1]).clip(max=planned - 1)]
+        return scipy.special.log_softmax(self.temperature * evidence.swapaxes(1, 2), axis=2)
 
     def watch(self, episodes: Episodes, tasks: Sequence[Task]) -> Array:
         """The posterior (episodes, windows, goals), NaN for a failed episode."""
@@ -61,7 +65,7 @@ class Observer:
 def plan(agent: Agent, vectors: Array, tasks: Sequence[Task], plans: int, steps: int | None = None) -> Array:
     """Show what pursuing each goal looks like: (goals, plans, windows, features). A goal's plans depend on it alone.
 
-    With `steps`, which is a whole number of windows, a plan stops there and its last windows stand for all later ones.
+    With `steps`, which is a whole number of windows, a plan stops there.
     """
     random = np.random.default_rng(0)
     straying = random.normal(size=(plans, vectors.shape[1])) * random.uniform(0, WAVERING, (plans, 1))
@@ -70,9 +74,7 @@ def plan(agent: Agent, vectors: Array, tasks: Sequence[Task], plans: int, steps:
         some = vectors[at : at + GOALS_AT_ONCE, None]
         z = agent.project(some + straying * np.sqrt((some**2).mean(axis=2, keepdims=True)))
         seen.append(window_features(roll(agent, z.reshape(-1, z.shape[2]), starts * len(some), steps), tasks))
-    planned, played = np.concatenate(seen).reshape(len(vectors), plans, *seen[0].shape[1:]), seen[0].shape[1]
-    later = np.arange(-(-agent.body.episode_steps // WINDOW) - played)
-    return planned[:, :, [*range(played), *(played - 1 - later % min(REPEATED_WINDOWS, played))]]
+    return np.concatenate(seen).reshape(len(vectors), plans, *seen[0].shape[1:])
 
 
 def fit(plans: Array) -> Observer:

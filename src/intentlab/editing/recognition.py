@@ -39,6 +39,7 @@ def fit_recogniser(goals: Goals, plans: Array, others: Sequence[Goal] = ()) -> G
     standard = [goal.task for goal in goals.standard]
     new = list({goal.task: goal for goal in others if goal.task not in standard}.values())
     if new:
-        more = observer.plan(goals.agent, goals.vectors(new), standard, plans.shape[1])
+        steps = min(plans.shape[2] * observer.WINDOW, goals.agent.body.episode_steps) if standard else None
+        more = observer.plan(goals.agent, goals.vectors(new), standard, plans.shape[1], steps)
         plans = np.concatenate([plans, more]) if standard else more
     return GoalRecogniser(observer.fit(plans), standard + [goal.task for goal in new], standard)
