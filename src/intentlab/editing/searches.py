@@ -21,6 +21,8 @@ from intentlab.goals.resolve import Goal, Goals
 from intentlab.settings.editing import Guard, Tuning
 from intentlab.tasks.functions import with_losses
 
+LOST_SHARE = 1 / 3  # of the best state's reward. A vector that earns less has not found a way to do its task.
+
 
 class PairSearch:
     """The guarded search of one wanted goal and its unwanted ones. Searches with fewer parts share its episodes."""
@@ -53,10 +55,13 @@ class PairSearch:
 def tune_vector(goals: Goals, goal: Goal, settings: Tuning) -> tuple[Array, TuningResult]:
     """Return the goal's own vector, and what a search for a better one found."""
     seeds, standard = seeds_of(settings), [one.task for one in goals.standard]
-    proposals = Proposals(goals.embedder, goals.rewards([goal]), standard, settings.seed)
+    rewards = goals.rewards([goal])
+    proposals = Proposals(goals.embedder, rewards, standard, settings.seed)
     base = proposals.base
     trials = Trials(goals, [goal.task.map(with_losses)], base, seeds["search"])
     near = base[None], proposals.emphases(goal.task), proposals.corrections(trials.base_states)
-    candidates = np.concatenate([*near, proposals.ways(), proposals.narrowed()])
+    # Where the goal's own vector works, the luckiest of many more candidates would only crowd it out.
+    lost = trials.base_rewards.mean() < LOST_SHARE * rewards.max()
+    candidates = np.concatenate([*near, proposals.ways(), *([proposals.narrowed()] if lost else [])])
     veto = ExactVeto(goals, [goal], base, seeds["confirmation"], floor=1)
     return base, tuning.search(trials, proposals, candidates, settings, veto)
