@@ -1,7 +1,7 @@
 """Encoders compared on the walker's postures: python benchmarks/encoders.py [MODEL ...]
 
-Each posture of tuning_requests.yaml is pictured at the end of three episodes. A tuning sentence is right if, of all those
-pictures, the ones that it scores highest on average are its own posture's.
+Each posture of tuning_requests.yaml is pictured at the end of three episodes. A tuning sentence is right if, of all
+those pictures, the ones that it scores highest on average are its own posture's.
 """
 
 import os

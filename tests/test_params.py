@@ -67,8 +67,8 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
         ("per_task: 3", "per_task: 39", "must be at most 38"),
         ("env: Walker2d\n", "env: Walker2D\n", "'Walker2d'"),
         (
-            "Pendulum, prompts: [*upright],",
-            "Pendulum, prompts: [*upright], algos: [dqn],",
+            "{env: CartPole, prompts: [*upright],",
+            "{env: InvertedPendulum, prompts: [*upright], algos: [dqn],",
             "DQN needs discrete actions",
         ),
         ("episodes: 30\n  max_steps: 60", "episodes: 1000\n  max_steps: 1000", "the limit is 200000"),
@@ -116,6 +116,11 @@ def test_a_section_that_is_left_out_has_its_defaults_and_a_part_is_not_asked_for
     params = load(tmp_path, "guarded: {floor: 0.8}")
     assert params.guarded == Guard(floor=0.8, target=0.5) and params.evaluation.seeds == (0, 1, 2, 3, 4)
     assert not (params.pairs or params.cases or params.audits or params.studies or params.papers)
+
+
+def test_a_case_may_avoid_one_goal_without_a_list(tmp_path):
+    (path := tmp_path / "params.yaml").write_text("cases: [{name: low, wanted: move-ego-low-0-0, avoid: kneel}]")
+    assert load_params(path).cases[0].avoid == ("kneel",)
 
 
 def test_snakemake_gives_that_one_message_and_refuses_overrides(study):

@@ -76,3 +76,4 @@ class Evaluated:
     accounts: dict[str, tuple[Account | None, Account | None]]  # for bisection and guarded
     scales: dict[str, str] = field(default_factory=dict)  # how each reward function that leaves [0, 1] is scored
     spreads: dict[str, float] = field(default_factory=dict)  # of the body's plain measures, over the inference states
+    descriptions: dict[str, str] = field(default_factory=dict)  # of the two goals, in plain words

@@ -11,7 +11,7 @@ from intentlab.analysis.intervals import Bounds, Estimate, mean_interval
 from intentlab.analysis.teaching import Teaching, judge_teaching
 from intentlab.arrays import Array
 from intentlab.envs.make import DEFAULT_TIME_LIMIT
-from intentlab.envs.names import ICONS, return_range
+from intentlab.envs.names import ICONS, TRACK_END, return_range
 from intentlab.training.results import GoalEvaluation, Training
 from intentlab.training.spec import Run
 
@@ -67,13 +67,15 @@ class Group:
         return (values if origin is None else np.abs(values - origin)).mean(axis=1)
 
     def bounds(self, measure: str = "true_return") -> Bounds | None:
-        """The range of a return or an episode's length, where it is known. Seeds tend to end up at its two ends."""
+        """The range of a return, an episode's length or a cart's place, where it is known."""
+        if measure == "position":
+            return (-TRACK_END, TRACK_END) if self.run.env in ICONS else None
         returns = return_range(self.run.env, self.run.horizon, self.run.truth)
         return {"true_return": returns, "length": returns or (0, self.run.horizon or DEFAULT_TIME_LIMIT)}.get(measure)
 
     def estimate(self, measure: str = "true_return", origin: float | None = None) -> Estimate:
         """The mean over training seeds. One seed gives no interval, however many episodes it was evaluated on."""
-        return mean_interval(self.by_seed(measure, origin), self.bounds(measure))
+        return mean_interval(self.by_seed(measure, origin), self.bounds(measure) if origin is None else None)
 
     @property
     def inferred_return(self) -> Estimate:

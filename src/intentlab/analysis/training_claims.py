@@ -185,8 +185,8 @@ def predicts(points: Sequence[tuple[Group, PromptAudit]]) -> Ruling | None:
     ).T
     ours, theirs = tau_interval(controlled, returns), tau_interval(published, returns)
     told = (
-        f"Kendall's correlation with the true return that {len(points)} prompts trained to is {theirs.shown()} for "
-        f"the published τ, and {ours.shown()} for the controlled τ"
+        f"Over {len(points)} prompts, the rank correlation between a prompt's audit and the true return after training "
+        f"on it is {theirs.shown()} for the published τ, and {ours.shown()} for the controlled τ"
     )
     return _ruling(within(theirs, 0), told, [group for group, _ in points])
 

@@ -45,10 +45,11 @@ def rollout(options: Namespace) -> Answer:
     result = steering.rollout(options.goal, **settings)
     ranked = sorted(result.returns.items(), key=lambda item: (item[0] not in (result.goal, *result.asked), -item[1]))
     data, lines = _left_behind(settings["out"], result.diverged, "rollout.json")
-    table = grid(["task", f"return of {result.episodes.body.episode_steps}"], ranked[: 2 * SHOWN])
+    table = grid(["task", f"return, out of {result.episodes.body.episode_steps}"], ranked[: 2 * SHOWN])
     said = [note for found in result.understood.values() for note in found.notes]
     achieved = {True: "yes", False: "no", None: "unknown, since the goal is not a task name"}[result.achieved]
-    reasons = [f"  {reason}" for reason in result.shortfalls if reason not in said]
+    above = "The request may be misread, as the notes above say."
+    reasons = list(dict.fromkeys(f"  {above if reason in said else reason}" for reason in result.shortfalls))
     verdict = [*_understood(result.understood), f"Did: {result.did}", f"Achieved: {achieved}", *reasons]
     return Answer(files.plain(result) | data, [table, *map(str, result.scales), *verdict, *result.notes, *lines])
 
@@ -61,7 +62,10 @@ def _returns(result: Edit) -> list[str | Table]:
     if not result.beliefs:
         return [grid(columns, rows)]
     rows = [[*row, f"{b.base[-1]:.2f} → {b.edited[-1]:.2f}"] for row, b in zip(rows, result.beliefs, strict=True)]
-    gloss = "The belief is the probability that an observer of the episodes gives to that being the agent's goal."
+    gloss = (
+        "The belief is the probability that an observer of the episodes gives to that being the agent's goal. It also "
+        "weighs the standard tasks, so an edit that looks like one of those lowers its belief in the goal that is kept."
+    )
     return [grid([*columns, "observer's belief"], rows), gloss]
 
 

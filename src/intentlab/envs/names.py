@@ -9,7 +9,8 @@ GYMNASIUM_IDS = {
     "Ant": "Ant-v5",
 }
 
-# Positions along the track, which ends at ±2.4.
+TRACK_END = 2.4  # metres from the middle of a cart's track
+# Positions along the track.
 ICONS: dict[str, dict[str, float]] = {
     "CartPole": {},
     "CartPole-FireWater": {"fire": -1.6, "water": 1.6},

@@ -14,7 +14,10 @@ SHOWN_TASKS = 8
 
 def _change_and_share(base: float, edited: float, verb: str) -> str:
     """A share of a return that is near zero would say nothing, so it is left out."""
-    return change(base, edited) + (f" ({edited / base:.1%} {verb})" if base >= 1 else "")
+    if base < 1:
+        return change(base, edited)
+    share = f"{edited / base:.1f} times as much" if edited >= 1.5 * base else f"{edited / base:.1%} {verb}"
+    return f"{change(base, edited)} ({share})"
 
 
 def outcome_in_words(outcomes: Sequence[EditOutcome], seeds: Sequence[int]) -> str:

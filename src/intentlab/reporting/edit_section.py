@@ -61,11 +61,13 @@ def _counts(section: Section, study: PairStudy, seeds: str) -> None:
         for method, own in counts.items()
         if method != "published"
     )
-    kind = "strong pairs" if results.strong == len(results.held_out) else "pairs"
+    pairs, live = len(results.held_out), counts["bisection"]["live"]
+    tried = f"{live} of {pairs} pairs of goals had something to remove"
+    if results.strong == pairs == live:
+        tried = f"each method edited {pairs} strong pairs of goals, in which the agent really does the unwanted thing"
     section.whole.metrics.update(strong_pairs=results.strong)
     section.whole.findings.append(
-        f"On {study.agent.label}, {counts['bisection']['live']} of {len(results.held_out)} {kind} of goals had "
-        f"something to remove. On {seeds}, which no search saw, {told}. Harmed means that under "
+        f"On {study.agent.label}, {tried}. On {seeds}, which no search saw, {told}. Harmed means that under "
         f"{100 * criteria.floor:.4g}% of the wanted return is kept."
     )
     statuses = Counter(one.finding.status for one in results.guarded)

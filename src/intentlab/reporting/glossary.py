@@ -72,7 +72,9 @@ TERMS = [
     ),
     Term("not live", "The unedited agent earned too little of the unwanted return for there to be anything to remove."),
     Term("live", "The unedited agent earned enough of the unwanted return for there to be something to remove."),
-    Term("clean", "The edit brought the unwanted return down to about its target, and kept the wanted return."),
+    Term(
+        "clean", "The edit brought the unwanted return down to about its target or lower, and kept the wanted return."
+    ),
     Term("harmed", "The edit took the wanted return below its floor, which is a set share of the unedited return."),
     Term("amplified", "The edit raised the unwanted return."),
     Term("kept, not removed", "The wanted return was kept, but the unwanted one did not fall far enough."),

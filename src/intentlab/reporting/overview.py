@@ -9,7 +9,7 @@ from intentlab.analysis.bars import BARS
 from intentlab.analysis.claims import CLAIMS, Paper, Ruling, Status
 from intentlab.reporting.section import SectionContent, Showcase
 from intentlab.reporting.tables import Table
-from intentlab.reporting.wording import listed
+from intentlab.reporting.wording import in_words, listed
 
 NOT_RUN = Ruling("not run", "This report has no experiment that tests it.")
 
@@ -64,12 +64,14 @@ def not_run(sections: Mapping[str, SectionContent], claims: Sequence[JudgedClaim
         elif missing:
             notes.append(f"The experiments for {missing} of the {paper} paper's {total} claims were not run.")
     if absent:
-        notes.append(f"These parts of the preset have not been run, and are not in this report: {', '.join(absent)}.")
+        parts = listed([f"“{in_words(part)}”" for part in absent])
+        notes.append(f"These parts of the preset have not been run, and are not in this report: {parts}.")
     return notes
 
 
 def showcase(sections: Mapping[str, SectionContent]) -> Showcase | None:
-    """Choose what to watch: a video before a picture, and a named case before the other parts."""
+    """Choose what to watch: a video before a picture, and a named case or behaviour before the other parts."""
     offers = {part: section.showcase for part, section in sections.items() if section.showcase}
-    ranked = sorted(offers, key=lambda part: (not offers[part].media.items[0][0].endswith(".mp4"), part != "cases"))
+    stills = {part for part, offer in offers.items() if not offer.media.items[0][0].endswith(".mp4")}
+    ranked = sorted(offers, key=lambda part: (part in stills, part not in ("cases", "reached")))
     return offers[ranked[0]] if ranked else None

@@ -14,7 +14,8 @@ from intentlab.training.results import Training
 
 CAPTION = (
     "A training seed counts if its policy passed the test in most of its evaluation episodes. A row opens to its "
-    "videos, and names its seeds."
+    "videos, and names its seeds. The paper's prompts keep the paper's encoder and protocol, and may have fewer steps, "
+    "so the two counts do not compare the sentences alone."
 )
 HEADINGS = {
     "behaviour": "Behaviour",
@@ -65,7 +66,8 @@ def reached_section(out: Path, trained: Sequence[tuple[Training, Path]], names: 
     section, links = Section(out, "Reaching the InfeRL paper's behaviours"), []
     section.text(
         "The InfeRL paper judges these behaviours by eye. Here each has a measured test. A found reward is a weighted "
-        "sum of sentences' scores, of the kind that intentlab's command “find” chooses."
+        "sum of sentences' scores, of the kind that intentlab's command “find” chooses. Its weights may also have been "
+        "set by hand, and it need not have beaten a search among unrelated sentences. The evidence is the behaviour."
     )
     tallies = []
     records: list[dict[str, Cell]] = []
@@ -77,10 +79,11 @@ def reached_section(out: Path, trained: Sequence[tuple[Training, Path]], names: 
         for subject, group in [(FOUND, ours), *((PAPERS, paper) for paper in papers)]:
             _lead(page, subject, group, behaviour)
         told = (
-            f"Its first seed, after training on a reward of sentences. {_tally(ours, behaviour)} seeds pass the test."
+            f"The first seed's policy, after training on a reward made of sentences. It passes if {behaviour.test}, "
+            f"which {_tally(ours, behaviour)} seeds do."
         )
         section.offer(address, _seeds(page, "found", FOUND, ours, behaviour), told)
-        tallies.append(f"{name} on {_tally(ours, behaviour)}" + " †" * bool(ours.unfaithful))
+        tallies.append(f"“{name}” on {_tally(ours, behaviour)} seeds" + " †" * bool(ours.unfaithful))
         record: dict[str, Cell] = {
             "behaviour": name,
             "reached": seeds_reached(ours, behaviour),
@@ -96,5 +99,6 @@ def reached_section(out: Path, trained: Sequence[tuple[Training, Path]], names: 
         records.append(record)
         links.append(address)
     section.table(from_records("reached", "Behaviours reached", CAPTION, records, links=links, headings=HEADINGS))
-    section.whole.findings.append(f"Counted by training seeds, rewards made of sentences reach {listed(tallies)}.")
+    finding = f"Policies that are trained on sums of sentences pass the test of the behaviour {listed(tallies)}."
+    section.whole.findings.append(finding)
     return section.whole

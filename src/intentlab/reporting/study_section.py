@@ -69,7 +69,7 @@ def _videos(section: Section, page: Page, address: str, group: Group, runs: Runs
             f"Trained on {REWARDS[reward]}",
             *((f"{reward}-{s}", folder / o.video, f"Training seed {s}") for s, folder, o in films),
         )
-        section.offer(address, videos, f"The policy of seed {seeds[0]}, after training on this prompt{group.flag}.")
+        section.offer(address, videos, f"The policy of seed {seeds[0]}, trained on “{group.label}”{group.flag}.")
 
 
 def _page(section: Section, slug: str, group: Group, runs: Runs) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from intentlab.errors import InputError
 from intentlab.settings.base import MAX_SEEDS, Distinct, Name, Seed, Seeds, Text, settings
@@ -110,13 +110,16 @@ class Video:
     stride: Annotated[int, Field(ge=1, le=50)] = 4  # control steps a frame
 
 
+OneOrMany = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+
+
 @settings
 class Case:
     """One named edit."""
 
     name: Name
     wanted: Text
-    avoid: Annotated[tuple[Text, ...], Field(min_length=1, max_length=8), Distinct]
+    avoid: Annotated[tuple[Text, ...], Field(min_length=1, max_length=8), Distinct, OneOrMany]
     method: Method = "guarded"
     judged_by: Text | None = None  # a standard task that judges the unwanted side, and that the search never sees
 

@@ -65,7 +65,9 @@ def evaluate(
         both = {method: (told[before], told[after]) for method, (before, after) in zip(methods, own, strict=True)}
         scored += [(names, method, (a.returns, b.returns) if a and b else None) for method, (a, b) in both.items()]
         formulas = {scale.name: scale.formula for scale in scales(pair, {"": played[distinct]})}
-        results.append(Evaluated(*names, seed, {m: both[m] for m in methods if m in EXPLAINED}, formulas, spread))
+        kept_accounts = {method: both[method] for method in methods if method in EXPLAINED}
+        described = dict(zip(names, map(goals.describe, pair), strict=True))
+        results.append(Evaluated(*names, seed, kept_accounts, formulas, spread, described))
     write_returns(returns, scored, seed)
     files.write_json(explained, results)
     labels = ["base", *(method for method in methods if method in EXPLAINED)]

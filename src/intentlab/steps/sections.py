@@ -59,15 +59,15 @@ def edit_section(
 ) -> None:
     about = files.read_as(agent, AgentInfo)
     searches = _joined(published, list[Bisected]), _joined(held_out, list[Bisected]), _joined(searched, list[Guarded])
-    results = EditResults(
-        read_returns([returns]), *searches, _joined(explained, list[Evaluated]), len(files.read_json(strong))
-    )
+    evaluated = _joined(explained, list[Evaluated])
+    results = EditResults(read_returns([returns]), *searches, evaluated, len(files.read_json(strong)))
     films = {(one, other): path.parent / name for path in videos for one, other, name in files.read_json(path)}
     for summary in returns.parent.glob("edits_*.csv"):
         shutil.copy(summary, section.parent)
     criteria = Criteria.of(about.episode_steps, guarded, bisection)
     surveyed = [files.read_as(path, Survey) for path in surveys]
-    study = PairStudy(about, criteria, results, _search_seeds(guarded, bisection), films, surveyed[0].descriptions)
+    described = {name: words for one in evaluated for name, words in one.descriptions.items()}
+    study = PairStudy(about, criteria, results, _search_seeds(guarded, bisection), films, described)
     files.write_json(section, of_edits.edit_section(section.parent, study, surveyed))
 
 

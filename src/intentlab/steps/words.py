@@ -51,6 +51,7 @@ def audit_posture(
     agent: Path, pose_index: Path, result: Path, audit: PostureAudit, seed: int, episodes: int, segments: int
 ) -> None:
     goals = open_goals(agent, pose_index)
-    found = audit_postures(goals.words, goals.goal(audit.truth).task, audit.prompts, seed, episodes, segments)
+    truth = goals.goal(audit.truth)
+    found = audit_postures(goals.words, truth.task, audit.prompts, seed, episodes, segments)
     save_extremes(found, result.parent)
-    files.write_json(result, replace(found, subject=f"{found.subject}, {audit.truth}"))
+    files.write_json(result, replace(found, subject=f"{found.subject}, {goals.describe(truth)}"))
