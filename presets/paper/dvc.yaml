@@ -21,7 +21,7 @@ stages:
     cmd: snakemake --config preset=paper part=audits
     deps:
       - reports/paper/keys/audits
-    params: [audits, clip, collection]
+    params: [audits, clip, collection, presets.paper.audits]
     outs:
       - data/paper/packs/audits: {persist: true}
   published:
