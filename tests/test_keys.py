@@ -49,7 +49,7 @@ CHANGES = {
     ),
     "video": ("size: 192", "size: 128", {"film", "edit_section"} | CASES),
     "cases": ("{name: ", "{name: renamed_", CASES),
-    "words": ("someone on their knees", "somebody on their knees", {"steer", "word_section"}),
+    "words": ("a monk is kneeling", "somebody on their knees", {"steer", "word_section"}),
     "collection": ("teacher_rounds: 10", "teacher_rounds: 5", {"collect", "encode"} | AUDITS),
     "audits": ("- a bowl of soup", "- a plate of soup", AUDITS),
     "training": ("rollouts: 10", "rollouts: 5", STUDIES),

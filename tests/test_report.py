@@ -221,7 +221,7 @@ def test_on_a_phone_outcomes_are_in_sight_and_a_videos_panels_are_stacked(visit,
     page = visit(invented, size=PHONE)
     edges = page.locator("td .status").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
     assert len(edges) > 15 and all(0 < edge <= PHONE["width"] for edge in edges)
-    assert "not in this report: cases" in page.locator(".not-run").inner_text()
+    assert "not in this report: “Cases”" in page.locator(".not-run").inner_text()
     videos = visit(invented, "pages/pair-1.html", PHONE).locator("video")
     expect(videos).to_have_count(3)
     page.wait_for_function("[...document.querySelectorAll('video')].every(video => video.currentTime > 0)")

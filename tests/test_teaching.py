@@ -95,4 +95,4 @@ def test_reached_csv_counts_seeds_by_their_episodes(tmp_path):
     (row,) = pd.read_csv(tmp_path / "out/tables/reached.csv").to_dict("records")
     expected = {"behaviour": "spin", "reached": 2, "seeds": 3, "reward": "a prompt", "paper_reached": 0}
     assert expected.items() <= row.items() and len(list(tmp_path.glob("out/pages/*/*.mp4"))) == 4
-    assert "spin on 2 of 3" in content.findings[0]
+    assert "“spin” on 2 of 3 seeds" in content.findings[0]
