@@ -22,6 +22,7 @@ from timing import children_seconds
 import intentlab
 from intentlab import cores
 from intentlab.cli import commands
+from intentlab.reporting.wording import counted
 
 ROOT, TABLE = Path(__file__).parents[1], Path(__file__).with_suffix(".md")
 FAILED = "it failed"
@@ -106,8 +107,8 @@ def main() -> None:
     peer, sizes = time_command(Case(PEER)), ["small", "large"] if only is None else ["small"]
     lines = [
         "# Times of the commands and functions\n",
-        f"`python benchmarks/commands.py` wrote this page on {cores.granted()} cores of this processor: {processor()}. "
-        "Each row is one run in a new process, with an empty cache and the models already downloaded. "
+        f"`python benchmarks/commands.py` wrote this page on {counted(cores.granted(), 'core')} of this processor: "
+        f"{processor()}. Each row is one run in a new process, with an empty cache and the models already downloaded. "
         "A command's time includes starting Python, and a function's starts after its import and its preparation, "
         "which `command_cases.py` shows. A name with no large row has no input that grows. "
         f"The last column is the ratio to `{PEER}`, which took {peer.wall:.1f} s in the same run.",
