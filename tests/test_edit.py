@@ -80,6 +80,11 @@ def test_the_observer_names_the_goal_from_behaviour_alone(walker):
     assert np.diag(posterior[:, -1]).mean() > np.diag(posterior[:, 0]).mean()
 
 
+def test_tuning_finds_a_way_to_crawl_where_the_tasks_own_vector_is_lost():
+    tuned = intentlab.tune("crawl-0.45-0.8-d", rounds=0, seeds=[0, 1])
+    assert tuned.wanted.base < 15 and tuned.wanted.edited > 40
+
+
 def test_the_commands_observer_makes_nothing_of_steps_that_it_did_not_plan():
     """The sitting walker's knees creep up late in an episode, which its first 100 steps do not foretell."""
     sitting, crouching = intentlab.edit("sitonground", "crouch-0", seeds=[0, 1]).beliefs
