@@ -13,16 +13,15 @@ from pathlib import Path
 from ruamel.yaml import YAML
 from timing import children_seconds, compare
 
+from intentlab.bodies.walker.tasks import STANDARD
 from intentlab.workflow.template import lay_out
 
 ROOT, RELEASE = Path(__file__).parents[1], "80e9a89"
 PARTS = ("editing", "cases", "words", "audits", "published", "fixed_horizon")
-EVERY_FIFTH_TASK = "move-ego-0-0 move-ego-0-2 move-ego-180-2 move-ego-low-180-0.5 rotate-x-5-0.8 lieonground-up"
-EVERY_FIFTH_TASK += " crawl-0.4-0-u bow"
 
 
 def a_fifth(params: dict) -> dict:
-    params["pairs"]["tasks"] = EVERY_FIFTH_TASK.split()
+    params["pairs"]["tasks"] = list(STANDARD[::5])
     params["cases"] = params["cases"][::5]
     params["words"] |= {name: params["words"][name][::5] for name in ("postures", "audits")}
     params["collection"] |= {name: params["collection"][name] // 5 for name in ("episodes", "segments")}
@@ -45,12 +44,12 @@ def main(scratch: Path) -> None:
     params = a_fifth(yaml.load(old / "params.yaml"))
     for folder in old, new:
         yaml.dump(params, folder / "params.yaml")
-    totals = [0.0, 0.0]
+    ours, theirs = [], []
     for part in PARTS:
-        ours, theirs = build(new, ROOT / "src", part), build(old, old / "src", part)
-        compare(part, ours, "0.1.0", theirs)
-        totals = [totals[0] + ours, totals[1] + theirs]
-    compare("all parts", totals[0], "0.1.0", totals[1])
+        ours.append(build(new, ROOT / "src", part))
+        theirs.append(build(old, old / "src", part))
+        compare(part, ours[-1], "0.1.0", theirs[-1])
+    compare("all parts", sum(ours), "0.1.0", sum(theirs))
 
 
 if __name__ == "__main__":
