@@ -64,6 +64,7 @@ def test_a_file_as_editors_save_it_gives_the_same_settings(tmp_path, saved):
             "tasks: [kneel, bwo, bow, jump-2]",
             "unknown walker task 'bwo'; the nearest valid choice is 'bow'",
         ),
+        ("name: low_without_kneeling", "name: Low down", "name is 'Low down': a name has up to 40 lower-case letters"),
         ("per_task: 3", "per_task: 39", "must be at most 38"),
         ("env: Walker2d\n", "env: Walker2D\n", "'Walker2d'"),
         (

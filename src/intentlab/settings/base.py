@@ -23,12 +23,18 @@ def _distinct(items: tuple) -> tuple:
     return items
 
 
+def _identifier(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise ValueError("a name has up to 40 lower-case letters, digits and underscores, and starts with a letter")
+    return name
+
+
 Device = Literal["auto", "cpu", "cuda"]
 Distinct = AfterValidator(_distinct)
 Seed = Annotated[int, Field(ge=0, lt=EVALUATION_LIMIT)]
 Seeds = Annotated[tuple[Seed, ...], Field(min_length=1, max_length=MAX_SEEDS), Distinct]
 Text = Annotated[str, Field(min_length=1, max_length=2100)]
-Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+Name = Annotated[str, AfterValidator(_identifier)]
 
 
 def _no_truth_values(given: Any, validate: Any) -> Any:
