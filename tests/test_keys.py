@@ -218,6 +218,7 @@ def test_what_cannot_change_a_number_reruns_nothing(steps, tmp_path, old, new):
         ),
         ("envs/cartpole.py", "WALL = 2.6", "WALL = 2.7", {"collect", "train"}, {"embed", "bisect"}),
         ("editing/shortlist.py", "CAUTION = ", "CAUTION = 1 + ", {"guard", "case"}, {"bisect", "train"}),
+        ("settings/training.py", "    title: Text", "    title: str", {"study_section"}, {"train", "train_control"}),
         ("bodies/physics.py", "START_TIME = 1.0", "START_TIME = 2.0", {"bisect", "train_walker"}, {"train"}),
     ],
 )

@@ -10,7 +10,16 @@ from intentlab.settings.editing import Embedding, Evaluation, Guard, Method, Sea
 from intentlab.settings.finding import Search
 from intentlab.settings.frames import Window, WindowForm
 from intentlab.settings.rewards import Prompt
-from intentlab.settings.training import Algorithm, Experiment, Labelling, Scoring, TrainingGoal, TrainingSettings
+from intentlab.settings.training import (
+    ALGORITHM,
+    HORIZON,
+    SCALE,
+    SCORING,
+    STEPS,
+    Algorithm,
+    Labelling,
+    Scoring,
+)
 
 GOAL = "a task name, text:SENTENCE or image:PATH"
 TRUTH = "a registered truth, in place of the environment's reward"
@@ -176,15 +185,15 @@ def add_options(commands: Mapping[str, argparse.ArgumentParser]) -> None:
 
     train = commands["train"]
     train.add_argument("env", help="one of the InfeRL paper's environments, or any Gymnasium id that renders")
-    train.add_argument("--algo", choices=get_args(Algorithm), help=f"default {TrainingGoal.algos[0]}")
-    train.add_argument("--steps", type=int, help=f"default {Experiment.steps}")
+    train.add_argument("--algo", choices=get_args(Algorithm), help=f"default {ALGORITHM}")
+    train.add_argument("--steps", type=int, help=f"default {STEPS}")
     ending = train.add_mutually_exclusive_group()
-    ending.add_argument("--horizon", type=int, help=f"steps in every episode (default {Experiment.horizon})")
+    ending.add_argument("--horizon", type=int, help=f"steps in every episode (default {HORIZON})")
     ending.add_argument("--terminate", action="store_true", help="the paper's protocol: a failure ends the episode")
     train.add_argument("--form", choices=get_args(WindowForm), default=Window.form, help="of the window")
     train.add_argument("--augmented", action="store_true", help="show the policy the whole window's observations")
-    train.add_argument("--scale", type=float, help=f"the paper's α (default {TrainingSettings.scale})")
-    train.add_argument("--scoring", choices=get_args(Scoring), help=f"default {TrainingSettings.scoring}")
+    train.add_argument("--scale", type=float, help=f"the paper's α (default {SCALE})")
+    train.add_argument("--scoring", choices=get_args(Scoring), help=f"default {SCORING}")
     train.add_argument("--labels", type=int, help=f"the surrogate's budget of frames (default {Labelling.budget})")
     train.add_argument("--try-on", metavar="TEXT", help="after training on several prompts, try this one")
     train.add_argument("--truth", metavar="NAME", help=TRUTH)

@@ -9,6 +9,7 @@ from intentlab.settings.base import Seed, settings
 from intentlab.settings.rewards import Prompt, plain_form
 
 MAX_SENTENCES = 24
+FRAMES = 600
 LabelCount = Annotated[int, Field(ge=16, le=4000)]
 
 
@@ -31,6 +32,6 @@ class Sentences:
 @settings
 class Search:
     seed: Seed = 0
-    frames: LabelCount = 600  # that are spread over play; a third as many come from the best of it
+    frames: LabelCount = FRAMES  # that are spread over play; a third as many come from the best of it
     terminate: bool = False  # whether a failure ends the episodes that they come from
     fit: bool = False

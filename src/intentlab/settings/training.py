@@ -7,7 +7,7 @@ from pydantic import Field
 from intentlab.errors import InputError
 from intentlab.settings.auditing import AuditSettings
 from intentlab.settings.base import Distinct, Name, Seeds, Text, settings
-from intentlab.settings.finding import LabelCount, Search
+from intentlab.settings.finding import FRAMES, LabelCount
 from intentlab.settings.frames import View, Window
 from intentlab.settings.rewards import AnyPrompt, Prompt, Prompts, Reward
 
@@ -19,12 +19,17 @@ Scale = Annotated[float, Field(ge=1e-6, le=1e6)]
 Rollouts = Annotated[int, Field(ge=1, le=1000)]
 Discount = Annotated[float, Field(gt=0, lt=1)] | None  # None is the algorithm's own
 
+# Defaults stand apart from the classes, so that a run's key does not reach the settings of whole studies.
+ALGORITHM: Algorithm = "ppo"
+SCORING: Scoring = "surrogate"
+STEPS, HORIZON, SCALE, ROLLOUTS = 60_000, 200, 1.0, 10
+
 
 @settings
 class Labelling:
     """Frames for exact CLIP: before training, at each refit, at most in all, and to check the final policy."""
 
-    first: LabelCount = Search.frames
+    first: LabelCount = FRAMES
     refit: Annotated[int, Field(ge=3, le=1000)] = 40
     budget: LabelCount = 840
     check: Annotated[int, Field(ge=4, le=2000)] = 100
@@ -39,9 +44,9 @@ class TrainingSettings:
     """What all training runs of a study share."""
 
     seeds: Seeds = (0, 1, 2, 3, 4)
-    rollouts: Rollouts = 10  # episodes on which a final policy is evaluated
-    scoring: Scoring = "surrogate"
-    scale: Scale = 1.0  # the paper's α
+    rollouts: Rollouts = ROLLOUTS  # episodes on which a final policy is evaluated
+    scoring: Scoring = SCORING
+    scale: Scale = SCALE  # the paper's α
     labelling: Labelling = Labelling()
 
 
@@ -54,7 +59,7 @@ class TrainingWindow(Window):
 class TrainingGoal:
     env: Text
     prompts: Prompts
-    algos: Annotated[tuple[Algorithm, ...], Field(min_length=1), Distinct] = ("ppo",)
+    algos: Annotated[tuple[Algorithm, ...], Field(min_length=1), Distinct] = (ALGORITHM,)
     true_reward: bool = False  # whether PPO or SAC is also trained on the true reward
     unrelated: bool = False  # whether each algorithm is also trained on unrelated sentences
     truth: Text | None = None  # in place of the environment's reward
@@ -69,8 +74,8 @@ class Experiment:
     name: Name
     title: Text
     goals: Annotated[tuple[TrainingGoal, ...], Field(min_length=1, max_length=50), Distinct]
-    steps: Steps = 60_000
-    horizon: Horizon = 200
+    steps: Steps = STEPS
+    horizon: Horizon = HORIZON
     seeds: Seeds | None = None  # in place of training.seeds
     labelling: Labelling | None = None  # in place of training.labelling
     windows: Annotated[tuple[TrainingWindow, ...], Field(min_length=1, max_length=20), Distinct] = (TrainingWindow(),)
@@ -94,7 +99,7 @@ class PublishedTrial:
     """The paper's own prompt for a behaviour, trained on as published."""
 
     prompt: AnyPrompt
-    steps: Steps = Experiment.steps
+    steps: Steps = STEPS
     seeds: Seeds | None = None  # in place of training.seeds
     labelling: Labelling | None = None  # in place of training.labelling
 
@@ -105,9 +110,9 @@ class BehaviourTrial:
 
     name: Literal["fire", "water", "umbrella", "walk", "spin"]
     reward: AnyPrompt
-    algo: Algorithm = TrainingGoal.algos[0]
-    steps: Steps = Experiment.steps
-    horizon: Horizon = Experiment.horizon
+    algo: Algorithm = ALGORITHM
+    steps: Steps = STEPS
+    horizon: Horizon = HORIZON
     discount: Discount = None
     seeds: Seeds | None = None  # in place of training.seeds
     labelling: Labelling | None = None  # in place of training.labelling

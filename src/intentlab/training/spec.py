@@ -11,17 +11,20 @@ from intentlab.settings.base import settings
 from intentlab.settings.frames import FrameSource, View, Window
 from intentlab.settings.rewards import AnyPrompt, Prompt, Reward, agreed
 from intentlab.settings.training import (
+    ALGORITHM,
+    HORIZON,
+    ROLLOUTS,
+    SCALE,
+    SCORING,
+    STEPS,
     Algorithm,
     Discount,
-    Experiment,
     Horizon,
     Labelling,
     Rollouts,
     Scale,
     Scoring,
     Steps,
-    TrainingGoal,
-    TrainingSettings,
 )
 from intentlab.vision.unrelated import unrelated
 
@@ -31,16 +34,16 @@ class Run:
     env: str
     prompts: tuple[AnyPrompt, ...] = ()  # several make the policy goal-conditioned
     reward: Literal["inferred", "unrelated", "constant", "true"] = "inferred"
-    algo: Algorithm = TrainingGoal.algos[0]
-    steps: Steps = Experiment.steps
+    algo: Algorithm = ALGORITHM
+    steps: Steps = STEPS
     seed: Annotated[int, Field(ge=0, le=2**31)] = 0
-    horizon: Horizon = Experiment.horizon
+    horizon: Horizon = HORIZON
     window: Window = Window()
     augmented: bool = False
-    scale: Scale = TrainingSettings.scale
-    scoring: Scoring = TrainingSettings.scoring
+    scale: Scale = SCALE
+    scoring: Scoring = SCORING
     tried_on: AnyPrompt | None = None  # a goal that a conditioned policy is given only after training
-    rollouts: Rollouts = TrainingSettings.rollouts
+    rollouts: Rollouts = ROLLOUTS
     labelling: Labelling = Labelling()
     view: View = View()
     truth: str | None = None
