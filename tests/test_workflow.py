@@ -24,6 +24,12 @@ def test_every_rule_but_the_two_slowest_parts_ran_and_a_second_run_has_nothing_t
     assert not list(smoke.folder.rglob("pwned")) and not list(smoke.folder.rglob(".partial-*"))
 
 
+def test_verify_names_a_case_that_has_changed(smoke, tmp_path):
+    study = Study(shutil.copytree(smoke.folder, tmp_path / "copy"))
+    study.change("wanted: move-ego-low-0-0, avoid: [kneel]}\n    words", "wanted: bow, avoid: [kneel]}\n    words")
+    assert study.verify(status=1)["problems"][0]["detail"] == "changed since: low_without_kneeling in cases"
+
+
 def test_the_counts_follow_from_the_returns_of_each_seed(smoke):
     results, report = smoke.folder / "data/smoke/results/editing", smoke.folder / "reports/smoke"
     pairs = [(row["wanted"], row["unwanted"]) for row in rows(results, "sample_pairs/*/pairs.csv")]

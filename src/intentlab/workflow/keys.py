@@ -73,7 +73,7 @@ class Step:
             self.function, self.code = f"{module}:{self.rule}", code_of([dotted])[dotted]
         self.part, self.items, self.assets, self._layout, self._shared = part, items, dict(assets), layout, shared
         self.values = {name.rpartition(".")[2]: value for name, value in values.items()}
-        lists = [*items.values(), *gathers]
+        self.gathers, lists = gathers, [*items.values(), *gathers]
         self.after = [*after, *(step for one in lists for step in one.after)]
         named = {*values, *(name for one in lists for name in one.sections)}
         self.sections: set[str] = named.union(*(step.sections for step in self.after))

@@ -25,12 +25,21 @@ class Verification:
     problems: list[Problem]
 
 
+def _changed_items(record: Record, step: Step) -> list[str]:
+    """Name the gathered items, such as cases, that were added, changed or removed since the job ran."""
+    if not step.gathers:
+        return []
+    then = {slug for name in record.inputs for slug in name.split("/")[3:]}
+    now = {slug for items in step.gathers for slug in items}
+    return [f"{name} in {step.part}" for name in sorted({slug.rpartition("-")[0] for slug in then ^ now})]
+
+
 def _changes(record: Record, step: Step) -> str:
     changed = [f"parameter {name}" for name, value in step.values.items() if record.params.get(name) != value]
     changed += ["code"] * (record.code != step.code.key)
     changed += ["libraries"] * (not step.code.libraries.items() <= record.libraries.items())
     changed += ["files read"] * (not step.assets.items() <= record.assets.items())
-    return f"changed since: {', '.join(changed) or 'inputs'}"
+    return f"changed since: {', '.join(changed or _changed_items(record, step)) or 'inputs'}"
 
 
 def _stale(study: Study, ledger: Ledger, last_jobs: list[str]) -> list[Problem]:
