@@ -38,5 +38,6 @@ class Vocabulary:
     terms: Mapping[str, str] = field(
         default_factory=dict
     )  # what each of its own terms asks for, by its function's name
+    rigid: tuple[str, ...] = ()  # words for the parts of the body that it cannot move
     subject: str = ""  # starts the caption of a clause that goes by pictures
     photographed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # captions of tasks' postures

@@ -242,7 +242,11 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
         posture("crawl-0.4-0-d", "on all fours", "on hands and knees", "holding a plank"),
         posture("crawl-0.4-0-u", "doing a bridge"),
         posture("headstand", "doing a headstand", "standing on the head", "upside down"),
-        Behaviour(f"crawl-0.4-{crawling_speed}-d", ("crawling", "crawling on all fours"), moves=True),
+        Behaviour(
+            f"crawl-0.4-{crawling_speed}-d",
+            ("crawling", "crawling on all fours", "crawling on hands and knees"),
+            moves=True,
+        ),
         Behaviour("jump-2", ("jumping", "hopping", "leaping into the air", "bouncing up and down"), moves=True),
         Behaviour(
             "rotate-x-{rate}-0.8",

@@ -59,6 +59,7 @@ VOCABULARY = Vocabulary(
             "rubbing the eyes",
             "shrugging",
         ),
+        "it has no such gait": ("walking on the knees", "shuffling along on the knees", "walking on tiptoe"),
         "it moves only forward and backward": (
             "turning around",
             "turning left",
@@ -82,6 +83,7 @@ VOCABULARY = Vocabulary(
         "raised_foot": "one foot at the given height",
         "on_back": "the trunk on the floor, facing up",
     },
+    rigid=("hand", "hands", "arm", "arms", "elbow", "elbows", "finger", "fingers", "wrist", "wrists"),
     subject="a person",
     photographed=v.PHOTOGRAPHED
     | {
