@@ -62,6 +62,10 @@ class Body(ABC):
         """As much of the states as their observations reveal."""
         return States(observation=observations)
 
+    def shortfall(self, task: Task, states: States) -> str:
+        """Say how `states` miss the point of a task whose reward is too lenient to show it, if they do."""
+        return ""
+
     @property
     def named_tasks(self) -> Tasks:
         return self.own_tasks.also_of(self.name)

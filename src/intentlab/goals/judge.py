@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import cast
 
 import numpy as np
 
 from intentlab.agents.episodes import Episodes
 from intentlab.agents.rollouts import stage_starts
 from intentlab.arrays import Array
-from intentlab.bodies.biped.body import Biped
-from intentlab.bodies.biped.terms import move
 from intentlab.goals.resolve import Goal, Goals
 from intentlab.states import States
 from intentlab.tasks.functions import Rescaled
@@ -19,7 +16,6 @@ from intentlab.tasks.overlap import compatible, specificity
 
 DONE = 0.6  # of the way from a task's mean reward on the inference states to its full reward
 CLEARLY_BETTER = 0.15  # on the same scale
-SPEED_TOLERANCE = 0.25  # of the speed that was asked for
 
 
 @dataclass(frozen=True)
@@ -51,16 +47,6 @@ def settled(episodes: Episodes, stage: int = 0, stages: int = 1) -> States:
     return episodes.states.map(lambda part: part[chosen])
 
 
-def _wrong_speed(goals: Goals, goal: Goal, states: States) -> str:
-    """Say how a biped's speed misses the goal's, if it does. HumEnv's term still pays 0.7 at half of the speed."""
-    asked = [cast(float, term.arguments[0]) for term in goal.task.terms if term.function is move]
-    if len(asked) != 1 or not isinstance(body := goals.agent.body, Biped):
-        return ""
-    speed = np.linalg.norm(body.measures(states).velocity[:, :-1], axis=1).mean()
-    missed = abs(speed - asked[0]) > SPEED_TOLERANCE * asked[0]
-    return f"It moves at {speed:.1f} m/s, and not at {asked[0]:g} m/s." if missed else ""
-
-
 def _what_it_did(goals: Goals, wanted: Goal | None, states: States) -> tuple[str, Goal | None]:
     """Of the tasks that are done, the one whose reward is rarest. A tolerant task is done too, but says less.
 
@@ -68,9 +54,10 @@ def _what_it_did(goals: Goals, wanted: Goal | None, states: States) -> tuple[str
     """
     if not (named := [*goals.standard, *filter(None, [wanted])]):
         return "something that no task describes", None
-    levels = goals.agent.body.score([goal.task for goal in named], states).mean(axis=0)
+    body = goals.agent.body
+    levels = body.score([goal.task for goal in named], states).mean(axis=0)
     done, telling = progress(goals, named, states) >= DONE, specificity(levels, goals.usual_rewards(named))
-    done &= [bool(is_done) and not _wrong_speed(goals, goal, states) for goal, is_done in zip(named, done, strict=True)]
+    done &= [bool(is_done) and not body.shortfall(goal.task, states) for goal, is_done in zip(named, done, strict=True)]
     best = named[max(range(len(named)), key=lambda at: (done[at], telling[at]))]
     words = goals.describe(best)
     if wanted and done[-1] and set(best.task.term_labels) - set(wanted.task.term_labels):
@@ -86,7 +73,7 @@ def _shortfalls(goals: Goals, asked: Sequence[Goal], done: Goal | None, states: 
     ]
     if reached < DONE:
         return [f"It gets {max(reached, 0):.0%} of the way to {goals.describe(wanted)}, and {DONE:.0%} counts.", *found]
-    if missed := _wrong_speed(goals, wanted, states):
+    if missed := goals.agent.body.shortfall(wanted.task, states):
         return [missed, *found]
     if wanted.reading and not wanted.reading.shown_by(goals.agent.body.measures(states)):
         return ["Other captions fit what it does better than the one that was asked for.", *found]

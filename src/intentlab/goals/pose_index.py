@@ -18,6 +18,7 @@ from intentlab.agents.load import load_agent
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.bodies.biped.body import Biped
+from intentlab.bodies.walker.body import Walker
 from intentlab.errors import InputError
 from intentlab.goals.captions import NO_POSTURE, PHOTOGRAPH_TEMPLATES, RIVALS, TEMPLATES
 from intentlab.goals.portraits import pictures, portraits, typical_poses, typical_scenes
@@ -164,6 +165,5 @@ def _own_index(agent: Agent, encoder: Encoder, poses: int) -> PoseIndex:
 
 def pose_index(agent: Agent, encoder: Encoder, poses: int = DEFAULT_POSES) -> PoseIndex:
     """Return the agent's index. A pose looks the same whichever policy took it, so all walkers share one."""
-    posing = load_agent(POSING_AGENT)
-    index = _own_index(posing if type(posing.body) is type(agent.body) else agent, encoder, poses)
+    index = _own_index(load_agent(POSING_AGENT) if type(agent.body) is Walker else agent, encoder, poses)
     return replace(index, agent=agent.identity)
