@@ -106,6 +106,8 @@ def _told(result: Edit, out: Path) -> Answer:
     data, closing = _left_behind(out, result.diverged, "edit.json")
     lines = [f"{result.status}: {result.reason}", *_returns(result), *map(str, result.showing)]
     lines += [*_what_else_changed(result), *map(str, result.scales), *result.notes, *_understood(result.understood)]
+    if data["video"] and result.method != "bisection" and result.status not in ("edited", "partial"):
+        lines.append("The vector is as it was, so both sides of the video show the unedited agent.")
     return Answer(files.plain(result) | data | {"edit": out / "edit.json"}, [*lines, *closing])
 
 
