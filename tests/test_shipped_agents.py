@@ -109,7 +109,7 @@ def test_equation_3(walker, weighting):
     expected = walker.z_size**0.5 * torch.nn.functional.normalize(
         (weights * reward).T @ torch.tensor(embedder.backward)
     )
-    np.testing.assert_allclose(embedder.embed(reward.numpy()), expected, atol=1e-5)
+    np.testing.assert_allclose(embedder.embed(reward.numpy(), played=False), expected, atol=1e-5)
 
 
 def test_an_episode_does_not_depend_on_its_batch(walker):

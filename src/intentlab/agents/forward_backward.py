@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from intentlab.agents.pretrained import FolderAgent
-from intentlab.agents.protocol import on_sphere
+from intentlab.agents.protocol import Inference, on_sphere
 from intentlab.arrays import Array
 from intentlab.bodies.walker.body import SUMMARY
 
@@ -45,6 +45,10 @@ class ForwardBackwardWalker(FolderAgent):
         # Summing in float64 and rounding once hides the order of the sums, so no batch size changes an episode.
         return np.tanh(self._actor(np.column_stack([observations / self._observation_scale, z]))).astype(np.float32)
 
-    def backward(self, observations: Array) -> Array:
+    def _backward_map(self, observations: Array) -> Array:
         chunks = np.array_split(observations[:, : len(SUMMARY)] / self._summary_scale, len(observations) // 2048 + 1)
         return np.concatenate([on_sphere(self._backward(chunk)) for chunk in chunks])
+
+    def inference(self, rows: Array) -> Inference:
+        states = self._states[rows]
+        return Inference(states, self._backward_map(self.body.observations(states)))

@@ -95,18 +95,19 @@ class FolderAgent(Agent):
         self.folder, self.name, self.body = folder, name, body
         try:
             self.action_repeat = self._description["action_repeat"]
-            self._states = States(**states).map(lambda part: part.astype(np.float64))
+            self._states = self._completed(States(**states).map(lambda part: part.astype(np.float64)))
             self.state_count = len(self._states)
             self._build(self._description["recipe"], weights)
         except (KeyError, TypeError) as error:
             raise InputError(f"the agent in {folder} is damaged ({error!r}); train it again") from error
 
+    def _completed(self, stored: States) -> States:
+        """Return the inference states, given the stored ones."""
+        return stored
+
     @abstractmethod
     def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
         """Set up the networks from the stored weights."""
-
-    @abstractmethod
-    def backward(self, observations: Array) -> Array: ...
 
     @cached_property
     def identity(self) -> str:
@@ -117,28 +118,24 @@ class FolderAgent(Agent):
         built_in = self.folder.parent == BUILT_IN
         return f"the built-in {self.name}" if built_in else f"the {self.body.name} agent {Path(self.name).name}"
 
-    def inference(self, rows: Array) -> Inference:
-        states = self._states[rows]
-        return Inference(states, self.backward(self.body.observations(states)))
-
 
 class PretrainedAgent(FolderAgent):
     file_format = FORMAT, VERSION
 
-    def __init__(self, folder: Path, name: str, body: BatchedBody) -> None:
-        super().__init__(folder, name, body)
-        self._inputs, then = body.summary.inputs, self._description.get("probe")
+    def _completed(self, stored: States) -> States:
+        """Check that the body is still the one that was trained on, and add its starts."""
+        body, folder, then = self.body, self.folder, self._description.get("probe")
         if [one["name"] for one in self._description["features"]] != [one.name for one in body.summary.features] or any(
-            part.shape[1] != body.widths[key] for key, part in self._states.known.items()
+            part.shape[1] != body.widths[key] for key, part in stored.known.items()
         ):
             raise InputError(f"the agent in {folder} was trained on other joints or features than {body.name} now has")
         if then and not np.allclose(then, probe(body), PROBE_TOLERANCE, PROBE_TOLERANCE):
             changed = f"the physics or the start of {body.name} has changed since the agent in {folder} was trained"
             warnings.warn(changed, stacklevel=2)
-        self._states = _with_starts(self._states, body)
-        self.state_count = len(self._states)
+        return _with_starts(stored, body)
 
     def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
+        self._inputs = self.body.summary.inputs
         self._radial = RadialFeatures([Feature(**one) for one in self._description["features"]], recipe["knots"])
         self.z_size, self._controls = self._radial.z_size, Controls(self.body, recipe["cubic_share"])
         weights, depth = {key: array.astype(np.float64) for key, array in stored.items()}, recipe["depth"]
@@ -162,6 +159,8 @@ class PretrainedAgent(FolderAgent):
         weight, bias = self._layers[-1]
         return self._controls(np.tanh(x @ weight + bias)).astype(np.float32)
 
-    def backward(self, observations: Array) -> Array:
-        positions = self._radial.positions(self._inputs(observations)).astype(np.float32)
-        return self._radial.nearness(positions) - self._mean_nearness.astype(np.float32)
+    def inference(self, rows: Array) -> Inference:
+        states = self._states[rows]
+        positions = self._radial.positions(self._inputs(self.body.observations(states))).astype(np.float32)
+        backward = self._radial.nearness(positions) - self._mean_nearness.astype(np.float32)
+        return Inference(states, backward, positions.clip(-1, 1))

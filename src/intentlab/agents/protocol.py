@@ -18,6 +18,7 @@ class Inference:
 
     states: States
     backward: Array  # (n, z)
+    positions: Array | None = None  # (n, features) from −1 to 1, if B sees each of those features on its own
 
 
 class Agent(ABC):

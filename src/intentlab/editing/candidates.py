@@ -60,8 +60,8 @@ class Proposals:
         """`rewards` (states, goals) are on the embedder's states, and have the wanted goal first."""
         self._embedder, self.project, self._standard, self._seed = embedder, embedder.agent.project, standard, seed
         self._wanted, self._spared = rewards[:, 0].clip(0), (1 - rewards[:, 1:]).clip(0, 1).prod(axis=1)
-        vectors = embedder.embed(rewards)
-        self.base, self._avoided = vectors[0], vectors[1:].astype(np.float64)
+        self.base = embedder.embed(rewards[:, :1])[0]
+        self._avoided = embedder.embed(rewards[:, 1:], played=False).astype(np.float64)
 
     def _embedded(self, rewards: Array) -> Array:
         """Embed each reward (states, n) that is not zero everywhere, scaled to the wanted reward's maximum."""
@@ -86,7 +86,8 @@ class Proposals:
         """Return embeddings of the wanted `task` made flatter and sharper, and with each of its terms stressed."""
         wanted = self._wanted[:, None] / self._wanted.max()
         terms = self._embedder.rewards([Task.of(term) for term in task.terms]).clip(0, 1)
-        return self._embedder.embed(np.column_stack([wanted ** np.array([0.25, 0.5, 2, 6]), wanted * terms**3]))
+        rewards = np.column_stack([wanted ** np.array([0.25, 0.5, 2, 6]), wanted * terms**3])
+        return self._embedder.embed(rewards, played=False)
 
     def _drawn(self, weights: Array) -> Array:
         """Draw rows of the inference states with replacement, in proportion to `weights`."""
@@ -134,7 +135,7 @@ class Proposals:
             asked = random.permutation(len(model))[: random.integers(1, NARROW_FEATURES + 1)]
             distance = ((features[:, asked] - model[asked]) ** 2).sum(axis=1)
             rewards[best, column] = wanted ** random.choice(FLATTENINGS) / (1 + distance)
-        return self._embedder.embed(rewards / rewards.max(axis=0))
+        return self._embedder.embed(rewards / rewards.max(axis=0), played=False)
 
     def corrections(self, visited: States) -> Array:
         """Return the unedited vector pushed away from B of the states that it leads to, as a controller would.

@@ -128,7 +128,8 @@ def _search(goals: Goals, pair: list[Goal], settings: Guard | Bisection, recogni
             "guarded", found.status, found.reason, base, found.vector, found.rollouts, seeds_of(settings), found
         )
     seeds = reserved("search", 0, settings.search_seeds)
-    (base, avoided), tasks = goals.vectors(pair), [[goal.task for goal in pair]]
+    (base,), (avoided,) = goals.vectors(pair[:1]), goals.vectors(pair[1:], played=False)
+    tasks = [[goal.task for goal in pair]]
     (bisected,) = bisection.bisect_pairs(goals.agent, tasks, base[None], avoided[None], seeds, settings)
     trace, (status, reason) = bisected.trace, bisection_status(bisected.trace, bisected.steps)
     vector = bisection.edited(base, avoided, trace.strength)

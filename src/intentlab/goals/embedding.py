@@ -7,16 +7,30 @@ import numpy as np
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.errors import InputError
+from intentlab.goals.one_way import one_way
 from intentlab.settings.editing import Embedding
 from intentlab.tasks.task import Task
 
 SOFTMAX_SHARPNESS = 10
+LEAST_SHARE = 1 / 400  # of the inference states, over which the weights of a vector that is played are spread
 
 
-def softmax_weights(reward: Array) -> Array:
+def softmax_weights(reward: Array, sharpness: float = SOFTMAX_SHARPNESS) -> Array:
     """Meta Motivo's weight r·softmax(10 r) for each state, along the last axis."""
-    emphasis = np.exp(SOFTMAX_SHARPNESS * (reward - reward.max(axis=-1, keepdims=True)))
+    emphasis = np.exp(sharpness * (reward - reward.max(axis=-1, keepdims=True)))
     return reward * emphasis / emphasis.sum(axis=-1, keepdims=True)
+
+
+def spread_weights(reward: Array) -> Array:
+    """Soften the softmax of a reward (n,) until enough states count, by Kish's effective sample size.
+
+    The few states that earn most of a hard reward tend to be moments of a fall, which no policy can keep up.
+    """
+    for sharpness in range(SOFTMAX_SHARPNESS, -1, -1):
+        weights = softmax_weights(reward, sharpness)
+        if weights.sum() ** 2 >= LEAST_SHARE * len(reward) * (weights @ weights):
+            break
+    return weights
 
 
 class Embedder:
@@ -26,19 +40,25 @@ class Embedder:
         self.agent, self._settings = agent, settings or Embedding()
         inference = agent.drawn(self._settings.samples, self._settings.seed)
         self.states, self.backward = inference.states, inference.backward.astype(np.float64)
+        self._positions = inference.positions
 
     def rewards(self, tasks: Sequence[Task]) -> Array:
         """(states, tasks)."""
         return self.agent.body.score(tasks, self.states)
 
-    def _weights(self, reward: Array) -> Array:
+    def _weights(self, reward: Array, played: bool) -> Array:
         if self._settings.weighting == "plain":
             return reward / len(reward)
+        if played and self._positions is not None:
+            return one_way(spread_weights(reward), self._positions)
         return softmax_weights(reward)
 
-    def embed(self, reward: Array) -> Array:
-        """z = E[r·B(s)], or with Meta Motivo's weights softmax(10 r): (states, n) to (n, z)."""
-        weights = np.array([self._weights(np.ascontiguousarray(column)) for column in reward.T])
+    def embed(self, reward: Array, played: bool = True) -> Array:
+        """z = E[r·B(s)], or with Meta Motivo's weights softmax(10 r): (states, n) to (n, z).
+
+        For an agent from `pretrain`, a vector that is to be `played` as it is stands for one way of earning the reward.
+        """
+        weights = np.array([self._weights(np.ascontiguousarray(column), played) for column in reward.T])
         return self.agent.project(weights.reshape(-1, len(reward)) @ self.backward)
 
 
