@@ -103,7 +103,8 @@ def embed(
     """Return a goal's task vector, as an array of shape (z,).
 
     A sequence has one vector for each of its stages, in the shape (stages, z). A goal that was not wholly understood
-    gives a warning.
+    gives a warning. If there are separate ways to earn the reward, such as running forward and backward, an agent
+    from `pretrain` gets the vector of one of them.
 
     Args:
         goal: A task name, a `text:` or `looks:` sentence, an `image:` path, a reward function or a `Task`.
