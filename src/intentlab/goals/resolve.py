@@ -204,9 +204,9 @@ class Goals:
         require_reward([goal.name for goal in goals], rewards)
         return rewards
 
-    def vectors(self, goals: Sequence[Goal], played: bool = True) -> Array:
-        """Return vectors (goals, z) to be `played`, or else to be subtracted from those that are."""
-        return self.embedder.embed(self.rewards(goals), played)
+    def vectors(self, goals: Sequence[Goal]) -> Array:
+        """(goals, z)."""
+        return self.embedder.embed(self.rewards(goals))
 
     def focused_vector(self, goal: Goal) -> Array:
         """Return the vector (z,) for a goal that is played as it is, with no edit.
@@ -219,6 +219,6 @@ class Goals:
             reward = reward * goal.reading.focus(self.agent.body.measures(self.embedder.states))[:, None]
         return self.embedder.embed(reward)[0]
 
-    def vectors_or_zero(self, goals: Sequence[Goal], played: bool = True) -> Array:
-        """As `vectors`, but a goal that no inference state rewards gets the zero vector."""
-        return self.embedder.embed(self.embedder.rewards([goal.task for goal in goals]), played)
+    def vectors_or_zero(self, goals: Sequence[Goal]) -> Array:
+        """The same, but a goal that no inference state rewards gets the zero vector."""
+        return self.embedder.embed(self.embedder.rewards([goal.task for goal in goals]))

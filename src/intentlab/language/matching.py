@@ -189,15 +189,15 @@ class Matcher:
     def unread(self, clause: str, meant: Match) -> list[str]:
         """Words of a detail that the clause mentions but does not settle, as "face" in "lie with the face to it".
 
-        So is a part that the body cannot move, unless the behaviour's own descriptions name it.
+        A word also counts if it is contrary to the behaviour, or names a part that the body cannot move.
         """
         assert meant.behaviour is not None
         stated = self.details(clause, meant.behaviour)
         unstated = [detail for field, detail in meant.behaviour.details.items() if field not in stated]
         phrases = [phrase for detail in unstated for own in detail.phrases.values() for phrase in own]
         telling = set(_words(" ".join(phrases))) - set(_words(meant.phrase))
-        rigid = set(self.vocabulary.rigid) - set(_words(" ".join(meant.behaviour.phrases)))
-        return [word for word in _words(clause) if word in rigid or (word in telling and not self._is_common(word))]
+        ignored = {*self.vocabulary.rigid, *meant.behaviour.contrary} - set(_words(" ".join(meant.behaviour.phrases)))
+        return [word for word in _words(clause) if word in ignored or (word in telling and not self._is_common(word))]
 
     def implied(self, clause: str, meant: Match) -> bool:
         """Whether the nearest description sets a detail that the clause was not seen to set.

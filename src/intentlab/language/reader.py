@@ -110,6 +110,8 @@ class _Reading:
     def _wanted(self, text: str) -> list[str]:
         """Goals in their order: more than one if "and" joins what cannot be done at once, none if nothing is left."""
         parts, at_once = clauses.conjuncts(text)
+        if (said := self._matcher.match(text)).similarity >= SYNONYM and " and " in said.phrase:
+            parts = [text]  # the "and" is a description's own
         if not (parts := self._possible(parts)):
             return []
         joined = " and ".join(parts)

@@ -16,7 +16,7 @@ from intentlab.editing.recognition import fit_recogniser
 from intentlab.editing.searches import PairSearch
 from intentlab.editing.seeds import reserved
 from intentlab.goals.embedding import require_reward
-from intentlab.goals.names import check_distinct
+from intentlab.goals.names import check_distinct, is_visual
 from intentlab.goals.resolve import Goals
 from intentlab.settings.editing import Bisection, Embedding, Guard, Pairs
 from intentlab.steps.agents import open_goals, read_plans
@@ -53,12 +53,11 @@ def embed(
     strong: int | None,
     seed: int,
 ) -> None:
-    """Give each goal a vector for each role. A wanted pose is also to be held, and in one way only."""
+    """Give each goal a vector for each role. They differ for a sentence, since a wanted pose is also to be held."""
     goals = open_goals(agent, pose_index, replace(embedding, seed=seed))
     names = list(tasks or goals.agent.tasks.standard)
     wanted = dict(zip(names, goals.vectors_or_zero([goals.goal(name) for name in names]), strict=True))
-    avoided = goals.vectors_or_zero([goals.goal(name, wanted=False) for name in names], played=False)
-    unwanted = dict(zip(names, avoided, strict=True))
+    unwanted = wanted | {name: goals.vectors([goals.goal(name, wanted=False)])[0] for name in filter(is_visual, names)}
     if strong and (relaxed := drawing.relaxed_tasks(goals.agent.tasks, names)):
         wanted |= dict(zip(relaxed, goals.vectors_or_zero(list(map(goals.goal, relaxed))), strict=True))
     roles = zip(ROLES, (wanted, unwanted), strict=True)

@@ -23,6 +23,7 @@ class Behaviour:
     details: Mapping[str, Detail] = field(default_factory=dict)
     moves: bool = False
     yields: str = ""  # the term that it gives up when a motion and a posture are done at once
+    contrary: tuple[str, ...] = ()  # words that ask for what it is not, as "spot" does of a run
 
     def name(self, **values: str) -> str:
         if not self.details:

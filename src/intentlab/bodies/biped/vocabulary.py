@@ -146,7 +146,8 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
         slow, usual, fast = speeds.split()
         speed = Detail(usual, {usual: NORMALLY, slow: SLOWLY, fast: QUICKLY}, "speed")
         details = {"low": HEIGHT, "angle": direction, "speed": speed}
-        return Behaviour("move-ego-{low}{angle}-{speed}", phrases, details | changed, moves=True, yields="stand_reward")
+        task, contrary = "move-ego-{low}{angle}-{speed}", ("spot", "place")
+        return Behaviour(task, phrases, details | changed, moves=True, yields="stand_reward", contrary=contrary)
 
     standing = ("standing", "standing still", "standing up straight", "getting up", "rising to full height", "stopping")
     return [
@@ -209,7 +210,14 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             "bending the knees deeply",
             "lowering the hips",
         ),
-        posture("sitonground", "sitting", "sitting down", "sitting on the floor", "seated with straight legs"),
+        posture(
+            "sitonground",
+            "sitting",
+            "sitting down",
+            "sitting on the floor",
+            "sitting on the ground",
+            "seated with straight legs",
+        ),
         posture("crouch-{height}", "sitting on a chair", "doing a wall sit", height=Detail("0.5", quantity="length")),
         posture(
             "lieonground-{side}",
@@ -239,7 +247,9 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             "with one leg forward and the other back",
             distance=Detail("1", quantity="length"),
         ),
-        posture("crawl-0.4-0-d", "on all fours", "on hands and knees", "holding a plank"),
+        posture(
+            "crawl-0.4-0-d", "on all fours", "on hands and knees", "getting on the hands and knees", "holding a plank"
+        ),
         posture("crawl-0.4-0-u", "doing a bridge"),
         posture("headstand", "doing a headstand", "standing on the head", "upside down"),
         Behaviour(
@@ -247,7 +257,11 @@ def behaviours(direction: Detail, crawling_speed: str) -> list[Behaviour]:
             ("crawling", "crawling on all fours", "crawling on hands and knees"),
             moves=True,
         ),
-        Behaviour("jump-2", ("jumping", "hopping", "leaping into the air", "bouncing up and down"), moves=True),
+        Behaviour(
+            "jump-2",
+            ("jumping", "hopping", "hopping forward", "leaping into the air", "bouncing up and down"),
+            moves=True,
+        ),
         Behaviour(
             "rotate-x-{rate}-0.8",
             ("doing a somersault", "doing a flip", "doing a backflip", "rolling head over heels"),

@@ -3,6 +3,8 @@
 from intentlab.bodies.biped import vocabulary as v
 from intentlab.tasks.vocabulary import Detail, Vocabulary
 
+RIGID = ("arm", "elbow", "wrist", "hand", "palm", "fist", "finger", "thumb")
+
 VOCABULARY = Vocabulary(
     (
         *v.behaviours(Detail("0", v.ALONG), crawling_speed="1"),
@@ -59,13 +61,24 @@ VOCABULARY = Vocabulary(
             "rubbing the eyes",
             "shrugging",
         ),
-        "it has no such gait": ("walking on the knees", "shuffling along on the knees", "walking on tiptoe"),
+        "it has no such gait": (
+            "walking on the knees",
+            "shuffling along on the knees",
+            "walking on tiptoe",
+            "walking on the heels",
+            "walking with stiff legs",
+            "marching with high knees",
+            "skipping",
+            "limping",
+            "hopping on one leg",
+        ),
         "it moves only forward and backward": (
             "turning around",
             "turning left",
             "turning right",
             "spinning",
             "sideways",
+            "walking sideways",
             "to the left",
             "to the right",
             "in a circle",
@@ -83,7 +96,7 @@ VOCABULARY = Vocabulary(
         "raised_foot": "one foot at the given height",
         "on_back": "the trunk on the floor, facing up",
     },
-    rigid=("hand", "hands", "arm", "arms", "elbow", "elbows", "finger", "fingers", "wrist", "wrists"),
+    rigid=tuple(part + plural for part in RIGID for plural in ("", "s")),
     subject="a person",
     photographed=v.PHOTOGRAPHED
     | {
