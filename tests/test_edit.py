@@ -81,8 +81,8 @@ def test_the_observer_names_the_goal_from_behaviour_alone(walker):
 
 
 def test_tuning_finds_a_way_to_crawl_where_the_tasks_own_vector_is_lost():
-    tuned = intentlab.tune("crawl-0.45-0.8-d", rounds=0, seeds=[0, 1])
-    assert tuned.wanted.base < 15 and tuned.wanted.edited > 40
+    tuned = intentlab.tune("crawl-0.45-0.8-u", rounds=2, seeds=[0, 1])
+    assert tuned.wanted.base < 40 and tuned.wanted.edited > 60
 
 
 def test_the_commands_observer_makes_nothing_of_steps_that_it_did_not_plan():
@@ -121,12 +121,12 @@ def test_an_edit_for_another_agent_or_version_is_refused(cli, tmp_path):
     ("arguments", "message"),
     [
         (("edit", "move-ego-0-1", "--avoid", "move-ego-0-1.0"), "the wanted goal itself"),
-        (("edit", "kneel", "--avoid", "crouch-7"), "zero on every inference state"),
+        (("edit", "kneel", "--avoid", "crouch-7"), "pays nothing on any inference state"),
         (("edit", *PAIR, "--floor", 0), "floor is 0.0, but must be above 0"),
         (("edit", *PAIR, "--floor", "nan"), "floor is nan"),
         (("edit", *PAIR, "--floor", 1.2), "must be at most 1"),
         (("edit", *PAIR, "--aim", 1), "aim is 1.0, but must be below 1"),
-        (("tune", "crouch-7"), "zero on every inference state"),
+        (("tune", "crouch-7"), "pays nothing on any inference state"),
         (("tune", "kneel then bow"), "one plain goal is needed"),
         (("tune", "kneel", "--rounds", -1), "must be at least 0"),
         (("edit", *PAIR, "--method", "bisect"), "'bisection'"),

@@ -50,6 +50,8 @@ def rollout(options: Namespace) -> Answer:
     achieved = {True: "yes", False: "no", None: "unknown, since the goal is not a task name"}[result.achieved]
     above = "The request may be misread, as the notes above say."
     reasons = list(dict.fromkeys(f"  {above if reason in said else reason}" for reason in result.shortfalls))
+    if result.achieved is False and not result.understood and result.asked == [result.goal]:
+        reasons.append("  `intentlab tune` searches for a task vector that does better.")
     verdict = [*_understood(result.understood), f"Did: {result.did}", f"Achieved: {achieved}", *reasons]
     return Answer(files.plain(result) | data, [table, *map(str, result.scales), *verdict, *result.notes, *lines])
 
@@ -106,8 +108,8 @@ def _told(result: Edit, out: Path) -> Answer:
     data, closing = _left_behind(out, result.diverged, "edit.json")
     lines = [f"{result.status}: {result.reason}", *_returns(result), *map(str, result.showing)]
     lines += [*_what_else_changed(result), *map(str, result.scales), *result.notes, *_understood(result.understood)]
-    if data["video"] and result.method != "bisection" and result.status not in ("edited", "partial"):
-        lines.append("The vector is as it was, so both sides of the video show the unedited agent.")
+    if result.status not in ("edited", "partial"):
+        lines.insert(1, "The vector is as it was, so before and after are the same episodes.")
     return Answer(files.plain(result) | data | {"edit": out / "edit.json"}, [*lines, *closing])
 
 

@@ -14,7 +14,7 @@ from intentlab.editing.bisection import Trace
 from intentlab.editing.exact import ExactCheck, exact_checks, exact_returns
 from intentlab.editing.explain import Belief, Change, Explanation, Showing, accounts, explain
 from intentlab.editing.guarded import GuardedResult, Status
-from intentlab.editing.outcomes import live_return
+from intentlab.editing.outcomes import live_return, nothing_to_remove
 from intentlab.editing.recognition import GoalRecogniser, fit_recogniser
 from intentlab.editing.searches import PairSearch, tune_vector
 from intentlab.editing.seeds import reserved, seeds_of
@@ -87,8 +87,10 @@ class Edit:
 def bisection_status(trace: Trace, steps: float) -> tuple[Status, str]:
     """Algorithm 1 never looks at the wanted return, so this speaks of the unwanted one alone."""
     stopped = f"Bisection stopped at λ = {trace.strength:.4g} after {len(trace.lambdas)} steps ({trace.stop})."
+    if trace.strength == 0 and trace.base < live_return(steps):
+        return "absent", nothing_to_remove(steps)
     if trace.strength == 0:
-        return "absent" if trace.base < live_return(steps) else "unchanged", stopped
+        return "unchanged", stopped
     return "edited" if trace.stop == "tolerance" or trace.returns[-1] <= trace.target else "partial", stopped
 
 
@@ -128,8 +130,7 @@ def _search(goals: Goals, pair: list[Goal], settings: Guard | Bisection, recogni
             "guarded", found.status, found.reason, base, found.vector, found.rollouts, seeds_of(settings), found
         )
     seeds = reserved("search", 0, settings.search_seeds)
-    (base,), (avoided,) = goals.vectors(pair[:1]), goals.vectors(pair[1:], played=False)
-    tasks = [[goal.task for goal in pair]]
+    (base, avoided), tasks = goals.vectors(pair), [[goal.task for goal in pair]]
     (bisected,) = bisection.bisect_pairs(goals.agent, tasks, base[None], avoided[None], seeds, settings)
     trace, (status, reason) = bisected.trace, bisection_status(bisected.trace, bisected.steps)
     vector = bisection.edited(base, avoided, trace.strength)
@@ -200,6 +201,13 @@ def _evaluate(
     )
 
 
+def _noting_a_miss(edit: Edit, goals: Goals, wanted: Goal, missed: str) -> Edit:
+    """A share of the base return can look well although the agent does not do the task, before or after."""
+    if (verdict := judge(goals, [[wanted]], edit.after)).achieved is False:
+        return replace(edit, notes=[*edit.notes, f"{missed}. What the agent does is {verdict.did}."])
+    return edit
+
+
 def make_edit(
     goals: Goals,
     wanted: GivenGoal,
@@ -211,7 +219,8 @@ def make_edit(
     """Search for an edit and evaluate it. `plans` are the observer's; without them there is no observer."""
     pair = goals.pair(wanted, *avoid)
     recogniser = None if plans is None else fit_recogniser(goals, plans, pair)
-    return _evaluate(goals, pair, _search(goals, pair, settings, recogniser), settings, seeds, recogniser)
+    edit = _evaluate(goals, pair, _search(goals, pair, settings, recogniser), settings, seeds, recogniser)
+    return _noting_a_miss(edit, goals, pair[0], "The wanted goal is not met")
 
 
 def make_tuned(goals: Goals, wanted: GivenGoal, settings: Tuning, seeds: Sequence[int]) -> Edit:
@@ -225,6 +234,4 @@ def make_tuned(goals: Goals, wanted: GivenGoal, settings: Tuning, seeds: Sequenc
         reason = "A vector that gained on the confirmation seeds did worse on the evaluation seeds, so it was given up."
         given_up = replace(found, status="unchanged", reason=reason, vector=base)
         edit = _evaluate(goals, [goal], given_up, settings, seeds, None)
-    if (verdict := judge(goals, [[goal]], edit.after)).achieved is False:
-        return replace(edit, notes=[*edit.notes, f"The goal is still not met. What the agent does is {verdict.did}."])
-    return edit
+    return _noting_a_miss(edit, goals, goal, "The goal is still not met")

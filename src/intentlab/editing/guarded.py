@@ -9,6 +9,7 @@ import numpy as np
 from intentlab.arrays import Array
 from intentlab.editing.candidates import Proposals
 from intentlab.editing.evolution import best_distinct, evolve
+from intentlab.editing.outcomes import nothing_to_remove
 from intentlab.editing.shortlist import (
     CHANGE_WEIGHT,
     FLOOR_MARGIN,
@@ -183,7 +184,7 @@ def search(
     if np.isnan(state.base).any():
         return state.result("unchanged", "The simulation diverged under the unedited vector.")
     if not state.live.any():
-        return state.result("absent", f"The unwanted return is under {state.least:.3g} already.")
+        return state.result("absent", nothing_to_remove(trials.base_length))
     if guard.objective == "return" and (state.set_bounds(rewards) == state.live).all():
         least = min(bound for bound, live in zip(state.bounds or (), state.live, strict=True) if live)
         reason = (

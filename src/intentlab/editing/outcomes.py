@@ -19,6 +19,10 @@ def live_return(steps: float) -> float:
     return LIVE_PERCENT * steps / 100
 
 
+def nothing_to_remove(steps: float) -> str:
+    return f"There is nothing to remove: the unwanted return is under {live_return(steps):.3g} of {steps:.0f} already."
+
+
 @dataclass(frozen=True)
 class Criteria:
     """The thresholds by which edits are counted. The defaults are those that we apply to the IIP paper's results."""

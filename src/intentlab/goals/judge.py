@@ -50,7 +50,7 @@ def settled(episodes: Episodes, stage: int = 0, stages: int = 1) -> States:
 def _what_it_did(goals: Goals, wanted: Goal | None, states: States) -> tuple[str, Goal | None]:
     """Of the tasks that are done, the one whose reward is rarest. A tolerant task is done too, but says less.
 
-    If that is another kind of task than the `wanted` one, which is done as well, both are named.
+    If that is another kind of task than the `wanted` one, which is done as well and not a part of it, both are named.
     """
     if not (named := [*goals.standard, *filter(None, [wanted])]):
         return "something that no task describes", None
@@ -60,7 +60,8 @@ def _what_it_did(goals: Goals, wanted: Goal | None, states: States) -> tuple[str
     done &= [bool(is_done) and not body.shortfall(goal.task, states) for goal, is_done in zip(named, done, strict=True)]
     best = named[max(range(len(named)), key=lambda at: (done[at], telling[at]))]
     words = goals.describe(best)
-    if wanted and done[-1] and set(best.task.term_labels) - set(wanted.task.term_labels):
+    implied = wanted and set(wanted.task.terms) <= set(best.task.terms)
+    if wanted and done[-1] and not implied and set(best.task.term_labels) - set(wanted.task.term_labels):
         words = f"{goals.describe(wanted)}, and also {words}"
     nearest = f" (the nearest is {words})" if goals.standard else ""
     return (words, best) if done.any() else (f"something that no task describes{nearest}", None)
