@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from intentlab import files
+from intentlab.agents.one_way import OneWay
 from intentlab.agents.protocol import Agent, Inference
 from intentlab.agents.radial import RadialFeatures
 from intentlab.arrays import Array
@@ -163,4 +164,4 @@ class PretrainedAgent(FolderAgent):
         states = self._states[rows]
         positions = self._radial.positions(self._inputs(self.body.observations(states))).astype(np.float32)
         backward = self._radial.nearness(positions) - self._mean_nearness.astype(np.float32)
-        return Inference(states, backward, positions.clip(-1, 1))
+        return Inference(states, backward, OneWay(positions.clip(-1, 1), self._radial.is_rate))

@@ -1,6 +1,7 @@
 """What editing needs from a zero-shot agent."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ class Inference:
 
     states: States
     backward: Array  # (n, z)
-    positions: Array | None = None  # (n, features) from −1 to 1, if B sees each of those features on its own
+    one_way: Callable[[Array], Array] | None = None  # narrows weights (n,), if z cannot stand for several behaviours
 
 
 class Agent(ABC):

@@ -22,13 +22,13 @@ class RadialFeatures:
         self.count, self.z_size = len(features), len(features) * knots
         low, high = np.array([(one.low, one.high) for one in features], np.float32).T
         self._middle, self._half = (low + high) / 2, (high - low) / 2
-        self._is_rate = np.array([one.kind in RATES for one in features])
+        self.is_rate = np.array([one.kind in RATES for one in features])
         self._knots = np.linspace(-1, 1, knots, dtype=np.float32)
 
     def positions(self, inputs: Array) -> Array:
         """Each summary feature's place in its range, from −1 to 1: (n, features)."""
         linear = (inputs[:, : self.count] - self._middle) / self._half
-        return np.where(self._is_rate, np.arcsinh(linear / SLOW) / REACH, linear)
+        return np.where(self.is_rate, np.arcsinh(linear / SLOW) / REACH, linear)
 
     def _nearness(self, positions: Array) -> Array:
         """(n, features, knots). A feature's two nearest knots share a weight of one."""

@@ -7,7 +7,6 @@ import numpy as np
 from intentlab.agents.protocol import Agent
 from intentlab.arrays import Array
 from intentlab.errors import InputError
-from intentlab.goals.one_way import one_way
 from intentlab.settings.editing import Embedding
 from intentlab.tasks.task import Task
 
@@ -40,7 +39,7 @@ class Embedder:
         self.agent, self._settings = agent, settings or Embedding()
         inference = agent.drawn(self._settings.samples, self._settings.seed)
         self.states, self.backward = inference.states, inference.backward.astype(np.float64)
-        self._positions = inference.positions
+        self._one_way = inference.one_way
 
     def rewards(self, tasks: Sequence[Task]) -> Array:
         """(states, tasks)."""
@@ -49,8 +48,8 @@ class Embedder:
     def _weights(self, reward: Array, played: bool) -> Array:
         if self._settings.weighting == "plain":
             return reward / len(reward)
-        if played and self._positions is not None:
-            return one_way(spread_weights(reward), self._positions)
+        if played and self._one_way:
+            return self._one_way(spread_weights(reward))
         return softmax_weights(reward)
 
     def embed(self, reward: Array, played: bool = True) -> Array:
@@ -67,4 +66,4 @@ def require_reward(names: Sequence[str], reward: Array) -> None:
         if not np.isfinite(column).all():
             raise InputError(f"the reward of {name!r} is not a number on some states")
         if not column.any():
-            raise InputError(f"{name!r} is zero on every inference state, so the agent has no vector for it")
+            raise InputError(f"{name!r} pays nothing on any inference state, so the agent has no vector for it")

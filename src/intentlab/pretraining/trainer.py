@@ -9,7 +9,6 @@ from intentlab import cores, devices
 from intentlab.agents.pretrained import Weights
 from intentlab.arrays import Array
 from intentlab.bodies.batched import BatchedBody
-from intentlab.bodies.summary import RATES
 from intentlab.errors import InputError
 from intentlab.pretraining import gpu
 from intentlab.pretraining.explorers import Explorers
@@ -37,7 +36,6 @@ class Trainer:
         self.recipe, self._simulator = recipe, Simulator(body, recipe)
         simulator, self._radial = self._simulator, self._simulator.radial
         seen = simulator.see(simulator.starts(1, np.random.default_rng(0)))
-        self._is_rate = np.array([one.kind in RATES for one in simulator.summary.features])
         self._practice = Practice(simulator.summary.features, self._radial.z_size, simulator.state_size, recipe)
         self._replay = Replay(recipe.replay, seen.shape[1], body.action_size, simulator.state_size)
         self._explorers = Explorers(simulator, self._practice, self._replay, recipe)
@@ -67,7 +65,7 @@ class Trainer:
     def _varied(self, among: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
         """Rows of the replay as inference states are chosen: those at rest, and the others."""
         scaled = self._replay.after[among, : self._radial.count] / self._practice.widths
-        resting, others = varied_rows(scaled, self._is_rate, count, self.recipe.resting_share, random)
+        resting, others = varied_rows(scaled, self._radial.is_rate, count, self.recipe.resting_share, random)
         return among[resting], among[others]
 
     def _draw_rewards(self, slots: Array, resting: Array, random: np.random.Generator) -> None:
