@@ -130,7 +130,7 @@ def test_the_first_screen_stands_alone_and_plays_a_video(page, sent):
     expect(page.locator(".showcase video")).to_be_in_viewport(ratio=1)
     page.wait_for_function("document.querySelector('.showcase video').currentTime > 0")
     claims = list(csv.DictReader((sent / "tables" / "claims.csv").read_text().splitlines()))
-    for paper, tally in zip(("IIP", "InfeRL"), page.locator(".tally").all_inner_texts(), strict=True):
+    for paper, tally in zip(("IIP", "InfeRL"), page.locator(".paper .tally").all_inner_texts(), strict=True):
         statuses = [claim["Status"] for claim in claims if claim["Paper"] == paper]
         assert all(
             f"{status} {statuses.count(status)} " in f"{tally} " for status in ("holds", "inconclusive", "not run")
@@ -222,6 +222,7 @@ def test_on_a_phone_outcomes_are_in_sight_and_a_videos_panels_are_stacked(visit,
     edges = page.locator("td .status").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
     assert len(edges) > 15 and all(0 < edge <= PHONE["width"] for edge in edges)
     assert "not in this report: “Cases”" in page.locator(".not-run").inner_text()
+    expect(page.locator(".brief .status", has_text="not run").first).to_be_in_viewport(ratio=1)
     videos = visit(invented, "pages/pair-1.html", PHONE).locator("video")
     expect(videos).to_have_count(3)
     page.wait_for_function("[...document.querySelectorAll('video')].every(video => video.currentTime > 0)")
