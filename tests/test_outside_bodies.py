@@ -5,6 +5,7 @@ import mujoco
 import numpy as np
 import pytest
 from outside import plain_loop
+from scipy.spatial import KDTree
 
 import intentlab
 from intentlab.agents.rollouts import roll
@@ -147,7 +148,12 @@ def test_the_walker_comes_in_through_make_agent(walker):
     body, known = intentlab.load_body("walker"), walker.inference(np.arange(0, walker.state_count, 8))
     seen = body.observe(known.states.qpos, known.states.qvel)
     np.testing.assert_allclose(body.states_from(seen).qvel, known.states.qvel, atol=1e-9)
-    parts = {"act": walker.act, "backward": walker.backward, "actions": known.states.ctrl, "action_repeat": 2}
+    tree = KDTree(seen)
+
+    def backward(observations):
+        return known.backward[tree.query(observations)[1]]
+
+    parts = {"act": walker.act, "backward": backward, "actions": known.states.ctrl, "action_repeat": 2}
     for given in ({"observations": seen}, {"states": (known.states.qpos, known.states.qvel)}):
         agent = intentlab.make_agent(body, **parts, **given)
         assert intentlab.rollout("kneel", agent=agent, seeds=[0]).returns["kneel"] > 250
