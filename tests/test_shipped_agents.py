@@ -6,8 +6,9 @@ import torch
 from scipy.spatial.transform import Rotation
 
 import intentlab
-from intentlab.agents.pretrained import BUILT_IN
+from intentlab.agents.pretrained import BUILT_IN, PretrainedAgent
 from intentlab.agents.rollouts import roll
+from intentlab.bodies.walker.body import Walker
 from intentlab.goals.embedding import Embedder
 from intentlab.settings.editing import Embedding
 from intentlab.vision import gl
@@ -132,3 +133,12 @@ def test_a_pickle_in_place_of_weights_is_refused_and_not_run(tmp_path):
     with pytest.raises(intentlab.InputError, match="safetensors"):
         intentlab.load_agent(tmp_path / "agent")
     assert not (tmp_path / "sprung").exists()
+
+
+def test_a_fault_in_the_body_is_not_blamed_on_the_agents_files():
+    class Broken(Walker):
+        def start(self, seeds):
+            raise TypeError("in the body")
+
+    with pytest.raises(TypeError, match="in the body"):
+        PretrainedAgent(BUILT_IN / "walker-v2", "walker", Broken())

@@ -96,15 +96,11 @@ class FolderAgent(Agent):
         self.folder, self.name, self.body = folder, name, body
         try:
             self.action_repeat = self._description["action_repeat"]
-            self._states = self._completed(States(**states).map(lambda part: part.astype(np.float64)))
+            self._states = States(**states).map(lambda part: part.astype(np.float64))
             self.state_count = len(self._states)
             self._build(self._description["recipe"], weights)
         except (KeyError, TypeError) as error:
             raise InputError(f"the agent in {folder} is damaged ({error!r}); train it again") from error
-
-    def _completed(self, stored: States) -> States:
-        """Return the inference states, given the stored ones."""
-        return stored
 
     @abstractmethod
     def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
@@ -123,20 +119,20 @@ class FolderAgent(Agent):
 class PretrainedAgent(FolderAgent):
     file_format = FORMAT, VERSION
 
-    def _completed(self, stored: States) -> States:
-        """Check that the body is still the one that was trained on, and add its starts."""
-        body, folder, then = self.body, self.folder, self._description.get("probe")
+    def __init__(self, folder: Path, name: str, body: BatchedBody) -> None:
+        super().__init__(folder, name, body)
+        self._inputs, then = body.summary.inputs, self._description.get("probe")
         if [one["name"] for one in self._description["features"]] != [one.name for one in body.summary.features] or any(
-            part.shape[1] != body.widths[key] for key, part in stored.known.items()
+            part.shape[1] != body.widths[key] for key, part in self._states.known.items()
         ):
             raise InputError(f"the agent in {folder} was trained on other joints or features than {body.name} now has")
         if then and not np.allclose(then, probe(body), PROBE_TOLERANCE, PROBE_TOLERANCE):
             changed = f"the physics or the start of {body.name} has changed since the agent in {folder} was trained"
             warnings.warn(changed, stacklevel=2)
-        return _with_starts(stored, body)
+        self._states = _with_starts(self._states, body)
+        self.state_count = len(self._states)
 
     def _build(self, recipe: dict[str, Any], stored: dict[str, Array]) -> None:
-        self._inputs = self.body.summary.inputs
         self._radial = RadialFeatures([Feature(**one) for one in self._description["features"]], recipe["knots"])
         self.z_size, self._controls = self._radial.z_size, Controls(self.body, recipe["cubic_share"])
         weights, depth = {key: array.astype(np.float64) for key, array in stored.items()}, recipe["depth"]

@@ -15,7 +15,7 @@ LEAST_SHARE = 1 / 400  # of the inference states, over which the weights of a ve
 
 
 def softmax_weights(reward: Array, sharpness: float = SOFTMAX_SHARPNESS) -> Array:
-    """Meta Motivo's weight r·softmax(10 r) for each state, along the last axis."""
+    """Meta Motivo's weight r·softmax(sharpness·r) for each state, along the last axis. Its own sharpness is 10."""
     emphasis = np.exp(sharpness * (reward - reward.max(axis=-1, keepdims=True)))
     return reward * emphasis / emphasis.sum(axis=-1, keepdims=True)
 
